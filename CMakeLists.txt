@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mlir-gpu-lsp VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GPULSP_BUILD_TESTS "Build the tests" ON)
+option(CMAKE_UNITY_BUILD "Compile each folder as one file" ON)
 
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 if(NOT CMAKE_BUILD_TYPE)

@@ -43,9 +43,11 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The mlir-gpu-lsp maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Language server for MLIR GPU IR")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# `run` and `build` link programs with the first two. dpkg-shlibdeps misses libLLVM.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, lld-22, libllvm22")
+# `run` and `build` link programs with the first two. dpkg-shlibdeps misses libLLVM
+# and takes ten seconds, so the libraries are listed, and a test holds the list.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, lld-22, libc6 (>= 2.34), libgcc-s1, \
+libstdc++6 (>= 12), libmimalloc2.0, libllvm22, libmlir-22 (>= 1:${LLVM_VERSION})")
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 # The CMake package needs these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "libmlir-22-dev, mlir-22-tools, llvm-22-dev, libflang-22-dev, nlohmann-json3-dev, libboost-dev")

@@ -12,6 +12,19 @@ target_compile_options(gpulsp-base INTERFACE
     -Wno-deprecated-declarations -fvisibility-inlines-hidden>)
 target_link_libraries(gpulsp-base INTERFACE MLIR LLVM Threads::Threads)
 
+# Most of the time that a file takes goes into templates that its neighbours
+# need too, so the sources of a folder are compiled as one.
+function(gpulsp_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE folder)
+    cmake_path(GET folder PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
+
 # MLIR's headers are most of the time that a file takes to compile.
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 add_library(gpulsp-precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
@@ -25,11 +38,11 @@ target_precompile_headers(gpulsp-precompiled PRIVATE
   <mlir/Dialect/MemRef/IR/MemRef.h> <mlir/IR/BuiltinOps.h>
   <mlir/IR/Matchers.h> <mlir/Pass/Pass.h>)
 
-function(gpulsp_use_precompiled_headers target)
-  target_precompile_headers(${target} REUSE_FROM gpulsp-precompiled)
+function(gpulsp_compile_as_llvm target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-exceptions)
 endfunction()
-set_target_properties(gpulsp-precompiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+gpulsp_compile_as_llvm(gpulsp-precompiled)
 
 # gpulsp_add_layer(NAME [USES layer...] [LINKS library...])
 #
@@ -40,7 +53,9 @@ function(gpulsp_add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(gpulsp-${name} STATIC ${sources})
-  gpulsp_use_precompiled_headers(gpulsp-${name})
+  gpulsp_unite_folders(gpulsp-${name})
+  target_precompile_headers(gpulsp-${name} REUSE_FROM gpulsp-precompiled)
+  gpulsp_compile_as_llvm(gpulsp-${name})
 
   file(RELATIVE_PATH visible ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   foreach(layer IN LISTS ARG_USES)

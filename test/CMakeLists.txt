@@ -17,6 +17,9 @@ add_test(NAME layers
           -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckLayers.cmake
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+# Optimizing GoogleTest's templates takes far longer than running them.
+set(unoptimized -O0)
+
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
@@ -25,15 +28,22 @@ function(gpulsp_add_googletest name)
   set(target gpulsp-${name}-tests)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${target} ${sources})
-  # Optimizing GoogleTest's templates takes far longer than running them.
-  target_compile_options(${target} PRIVATE -O0)
+  gpulsp_unite_folders(${target})
+  target_compile_options(${target} PRIVATE ${unoptimized})
   target_link_libraries(${target}
     PRIVATE ${ARGN} gpulsp-test-support GTest::gmock_main)
   gtest_discover_tests(${target} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST)
 endfunction()
 
-add_subdirectory(run)
+# The same, for tests that only start mlir-gpu-lsp.
+function(gpulsp_add_program_test name)
+  gpulsp_add_googletest(${name})
+  add_dependencies(gpulsp-${name}-tests mlir-gpu-lsp)
+  target_precompile_headers(gpulsp-${name}-tests REUSE_FROM gpulsp-test-support)
+endfunction()
+
 add_subdirectory(support)
+add_subdirectory(run)
 add_subdirectory(unit)
 add_subdirectory(protocol)
 add_subdirectory(embedding)

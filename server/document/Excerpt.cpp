@@ -4,6 +4,7 @@
 #include "mlir/AsmParser/AsmParser.h"
 #include "server/document/ForeignDialect.h"
 #include "server/text/Tokens.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -19,25 +19,25 @@ struct Unparsable {
 };
 struct EndOfInput {};
 using Task = llvm::unique_function<void()>;
-using Event = std::variant<json::Value, Unparsable, Task, EndOfInput>;
+using Arrival = std::variant<json::Value, Unparsable, Task, EndOfInput>;
 } // namespace
 
 struct Connection::Inbox {
-  void push(Event event);
+  void push(Arrival arrival);
   void read(llvm::lsp::JSONStreamStyle style);
   /// Whether a cancellation of the request `id` is waiting.
   bool hasCancellation(const json::Value &id);
 
   std::mutex mutex;
   std::condition_variable arrived;
-  std::deque<Event> events;
-  /// The ids that the cancellations in `events` name.
+  std::deque<Arrival> arrivals;
+  /// The ids that the cancellations in `arrivals` name.
   std::deque<json::Value> cancelled;
 };
 
-/// The id that `event` cancels, if it is a cancellation.
-static const json::Value *getCancelledId(const Event &event) {
-  const auto *message = std::get_if<json::Value>(&event);
+/// The id that `arrival` cancels, if it is a cancellation.
+static const json::Value *getCancelledId(const Arrival &arrival) {
+  const auto *message = std::get_if<json::Value>(&arrival);
   const json::Object *object = message ? message->getAsObject() : nullptr;
   if (!object || object->getString("method") != "$/cancelRequest")
     return nullptr;
@@ -45,12 +45,12 @@ static const json::Value *getCancelledId(const Event &event) {
   return params ? params->get("id") : nullptr;
 }
 
-void Connection::Inbox::push(Event event) {
+void Connection::Inbox::push(Arrival arrival) {
   {
     std::lock_guard lock(mutex);
-    if (const json::Value *id = getCancelledId(event))
+    if (const json::Value *id = getCancelledId(arrival))
       cancelled.push_back(*id);
-    events.push_back(std::move(event));
+    arrivals.push_back(std::move(arrival));
   }
   arrived.notify_one();
 }
@@ -105,7 +105,7 @@ void Connection::post(Task task) { inbox->push(std::move(task)); }
 void Connection::stop() {
   {
     std::lock_guard lock(inbox->mutex);
-    inbox->events.push_front(EndOfInput());
+    inbox->arrivals.push_front(EndOfInput());
   }
   inbox->arrived.notify_one();
 }
@@ -157,26 +157,26 @@ std::optional<Incoming>
 Connection::receive(function_ref<void()> beforeWaiting) {
   for (;;) {
     std::unique_lock lock(inbox->mutex);
-    if (inbox->events.empty()) {
+    if (inbox->arrivals.empty()) {
       lock.unlock();
       beforeWaiting();
       lock.lock();
-      inbox->arrived.wait(lock, [&] { return !inbox->events.empty(); });
+      inbox->arrived.wait(lock, [&] { return !inbox->arrivals.empty(); });
     }
-    Event event = std::move(inbox->events.front());
-    inbox->events.pop_front();
-    if (getCancelledId(event))
+    Arrival arrival = std::move(inbox->arrivals.front());
+    inbox->arrivals.pop_front();
+    if (getCancelledId(arrival))
       inbox->cancelled.pop_front();
     lock.unlock();
 
-    if (std::holds_alternative<EndOfInput>(event))
+    if (std::holds_alternative<EndOfInput>(arrival))
       return std::nullopt;
-    if (auto *task = std::get_if<Task>(&event))
+    if (auto *task = std::get_if<Task>(&arrival))
       (*task)();
-    else if (auto *unparsable = std::get_if<Unparsable>(&event))
+    else if (auto *unparsable = std::get_if<Unparsable>(&arrival))
       replyError(nullptr, ErrorCode::ParseError, unparsable->why);
     else if (std::optional<Incoming> incoming =
-                 decode(std::move(std::get<json::Value>(event))))
+                 decode(std::move(std::get<json::Value>(arrival))))
       return incoming;
   }
 }

@@ -5,6 +5,10 @@ find_library(GPULSP_BOOST_CONTEXT libboost_context.a REQUIRED)
 # a sanitizer.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(gpulsp-runtime STATIC ${sources})
+gpulsp_unite_folders(gpulsp-runtime)
+# The server links these too, and must not get a program's `main` with them.
+set_source_files_properties(CudaDriver.cpp Event.cpp Json.cpp
+  PROPERTIES UNITY_GROUP shared)
 target_include_directories(gpulsp-runtime PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(gpulsp-runtime SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
 target_compile_options(gpulsp-runtime PRIVATE -O2 -g0 -Wall -Wextra

@@ -1,4 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gpulsp-bench ${sources})
-target_link_libraries(gpulsp-bench PRIVATE gpulsp-test-support)
+# Built by scripts/bench. Its client is timed, so it has an optimized copy.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../support/*.cpp)
+add_executable(gpulsp-bench EXCLUDE_FROM_ALL ${sources})
+gpulsp_unite_folders(gpulsp-bench)
+target_link_libraries(gpulsp-bench PRIVATE gpulsp-test-base)
 add_dependencies(gpulsp-bench mlir-gpu-lsp)

@@ -1,2 +1,1 @@
-gpulsp_add_googletest(docs)
-add_dependencies(gpulsp-docs-tests mlir-gpu-lsp)
+gpulsp_add_program_test(docs)

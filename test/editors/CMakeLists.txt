@@ -5,8 +5,11 @@ function(gpulsp_add_editor_test name editor)
             --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.ts)
   set_tests_properties(editors.${name} PROPERTIES
     ENVIRONMENT GPULSP_SERVER=$<TARGET_FILE:mlir-gpu-lsp>
-    SKIP_RETURN_CODE 77
-    RESOURCE_LOCK editor-${editor})
+    SKIP_RETURN_CODE 77)
+  # The longest tests start first, so that no core is idle at the end.
+  if(editor STREQUAL vscode)
+    set_tests_properties(editors.${name} PROPERTIES COST 100)
+  endif()
 endfunction()
 
 foreach(name grammars manifest paths)

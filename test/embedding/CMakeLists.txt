@@ -3,11 +3,12 @@ if(NOT TARGET gpulsp::cli)
 endif()
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/embedding example)
-# Optimizing the example takes longer than all of its tests.
-target_compile_options(demo PRIVATE -O0)
+foreach(target demo demo-lsp demo-plugin)
+  target_compile_options(${target} PRIVATE ${unoptimized})
+endforeach()
 
-gpulsp_add_googletest(embedding)
-add_dependencies(gpulsp-embedding-tests mlir-gpu-lsp demo-lsp demo-plugin)
+gpulsp_add_program_test(embedding)
+add_dependencies(gpulsp-embedding-tests demo-lsp demo-plugin)
 target_compile_definitions(gpulsp-embedding-tests PRIVATE
   DEMO_SERVER="$<TARGET_FILE:demo-lsp>"
   DEMO_PLUGIN="$<TARGET_FILE:demo-plugin>")

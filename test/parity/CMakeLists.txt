@@ -1,2 +1,1 @@
-gpulsp_add_googletest(parity)
-add_dependencies(gpulsp-parity-tests mlir-gpu-lsp)
+gpulsp_add_program_test(parity)

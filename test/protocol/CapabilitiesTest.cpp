@@ -1,5 +1,6 @@
 //===- CapabilitiesTest.cpp - Only what the client says it has ------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include "test/support/Files.h"
 #include <gmock/gmock.h>
@@ -7,8 +8,6 @@
 
 using namespace mlir::gpulsp::test;
 using namespace testing;
-
-static const std::string uri = "file:///a.mlir";
 
 /// All that the server says while each of its features is used.
 static std::string converse(const Json &capabilities) {

@@ -1,13 +1,12 @@
 //===- CompletionTest.cpp - What is offered at the cursor -----------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 using namespace mlir::gpulsp::test;
 using namespace testing;
-
-static const std::string uri = "file:///a.mlir";
 
 static std::string inFunction(const std::string &body) {
   return "#map = affine_map<(d0) -> (d0)>\n!real = f32\n"

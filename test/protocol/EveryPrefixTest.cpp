@@ -5,15 +5,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include <gtest/gtest.h>
 #include <regex>
 
 using namespace mlir::gpulsp::test;
 
-static const std::string uri = "file:///a.mlir";
-
-static const std::string program = R"(!t = f32
+static const std::string typedProgram = R"(!t = f32
 module attributes {gpu.container_module} {
   gpu.module @m { gpu.func @k(%p: !t) kernel { gpu.return } }
   func.func @f(%n: index, %v: !t) {
@@ -66,9 +65,12 @@ TEST(EveryPrefix, EveryRequestAtEveryTokenIsAnswered) {
 
   std::vector<std::string> places;
   std::regex token(R"([%^@!]?[\w.]+|"[^"]*"|::|\S)");
-  for (std::sregex_iterator match(program.begin(), program.end(), token), end;
+  for (std::sregex_iterator
+           match(typedProgram.begin(), typedProgram.end(), token),
+       end;
        match != end; ++match) {
-    std::string text = program.substr(0, match->position() + match->length());
+    std::string text =
+        typedProgram.substr(0, match->position() + match->length());
     client.edit(uri, std::string(client.getText(uri)), text);
     Json last = toPosition(text, text.size());
     places.push_back(
@@ -92,6 +94,6 @@ TEST(EveryPrefix, EveryRequestAtEveryTokenIsAnswered) {
     }
   }
   EXPECT_GT(places.size(), 120U);
-  client.open(uri, program);
+  client.open(uri, typedProgram);
   EXPECT_TRUE(client.getDiagnostics(uri).empty());
 }

@@ -1,5 +1,6 @@
 //===- FortranTest.cpp - CUDA Fortran and checks, in an editor ------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include "test/support/Files.h"
 #include <gmock/gmock.h>
@@ -8,9 +9,7 @@
 using namespace mlir::gpulsp::test;
 using namespace testing;
 
-static const std::string uri = "file:///a.mlir";
-
-static const std::string program = R"(
+static const std::string fortranProgram = R"(
 func.func @_QMmPk(%arg0: i32) attributes {cuf.proc_attr = #cuf.cuda_proc<global>} {
   %c7 = arith.constant 7 : i32
   return
@@ -38,7 +37,7 @@ static Json click(Client &client, const std::string &title) {
 
 TEST(Fortran, AGlobalProcedureHasALivePreview) {
   Client client;
-  client.open(uri, program);
+  client.open(uri, fortranProgram);
   auto preview = [&] {
     return client.request("mlir-gpu/preview", client.at(uri, "%c7"));
   };
@@ -61,7 +60,7 @@ TEST(Fortran, AGlobalProcedureHasALivePreview) {
 
 TEST(Fortran, ARecordedGridLeadsToItsVariable) {
   Client client;
-  client.open(uri, program);
+  client.open(uri, fortranProgram);
   click(client, "Record the directive as cuf.launch_config");
   Json found =
       client.request("textDocument/definition", client.at(uri, "[\"ng\"]", 2));
@@ -71,7 +70,7 @@ TEST(Fortran, ARecordedGridLeadsToItsVariable) {
 
 TEST(Fortran, NamesAreShownAsInTheSource) {
   Client client;
-  client.open(uri, program);
+  client.open(uri, fortranProgram);
   auto hover = [&](const std::string &needle) {
     return client.request("textDocument/hover", client.at(uri, needle, 1))
         .dump();
@@ -91,7 +90,7 @@ TEST(Fortran, NamesAreShownAsInTheSource) {
 TEST(Checks, CanBeTurnedOffByASetting) {
   Client client(
       {.initializationOptions = {{"disabledChecks", {"launch-limit"}}}});
-  client.open(uri, program);
+  client.open(uri, fortranProgram);
   EXPECT_THAT(client.getDiagnostics(uri), IsEmpty());
   client.notify(
       "workspace/didChangeConfiguration",

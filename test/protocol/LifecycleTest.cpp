@@ -1,5 +1,6 @@
 //===- LifecycleTest.cpp - Starting, ending and settings ------------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include "test/support/Files.h"
 #include <gmock/gmock.h>
@@ -7,8 +8,6 @@
 
 using namespace mlir::gpulsp::test;
 using namespace testing;
-
-static const std::string uri = "file:///a.mlir";
 
 TEST(Lifecycle, SyncsIncrementallyAndEndsCleanly) {
   Client client;

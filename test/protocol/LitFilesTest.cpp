@@ -1,5 +1,6 @@
 //===- LitFilesTest.cpp - Expected errors, and bytecode -------------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include "test/support/Files.h"
 #include "llvm/Support/Base64.h"
@@ -9,8 +10,6 @@
 
 using namespace mlir::gpulsp::test;
 using namespace testing;
-
-static const std::string uri = "file:///a.mlir";
 
 static std::string around(const std::string &above, const std::string &beside,
                           const std::string &below) {

@@ -1,5 +1,6 @@
 //===- NavigationTest.cpp - Finding one's way in a file -------------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include "test/support/Files.h"
 #include <gmock/gmock.h>
@@ -9,9 +10,7 @@ using namespace mlir::gpulsp::test;
 using namespace testing;
 using Strings = std::vector<std::string>;
 
-static const std::string uri = "file:///a.mlir";
-
-static const std::string program = R"(#id = affine_map<(d0) -> (d0)>
+static const std::string namedProgram = R"(#id = affine_map<(d0) -> (d0)>
 !buffer = memref<8xf32, #id>
 module attributes {gpu.container_module} { // gpu-ignore: launch-limit, host-only-call
   gpu.module @kernels {
@@ -56,7 +55,7 @@ namespace {
 
 class Navigation : public Test {
 protected:
-  Navigation() { client.open(uri, program); }
+  Navigation() { client.open(uri, namedProgram); }
 
   Json ask(const std::string &method, const std::string &needle,
            Json more = Json::object()) {
@@ -277,7 +276,7 @@ TEST_F(Navigation, RenamesAValueThatAnAffineMapRepeats) {
 }
 
 TEST_F(Navigation, HintsAtParametersAndSizes) {
-  std::string text = program;
+  std::string text = namedProgram;
   std::multimap<size_t, std::string, std::greater<>> hints;
   for (const Json &hint : askAboutAll("inlayHint"))
     hints.emplace(toOffset(text, hint["position"]), hint["label"]);

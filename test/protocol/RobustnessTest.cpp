@@ -1,5 +1,6 @@
 //===- RobustnessTest.cpp - Odd files and odd clients ---------------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include "test/support/Files.h"
 #include <csignal>
@@ -10,8 +11,6 @@
 
 using namespace mlir::gpulsp::test;
 using namespace testing;
-
-static const std::string uri = "file:///a.mlir";
 
 TEST(Robustness, CountsColumnsAsTheClientDoes) {
   std::string text = readCase("lsp-utf16-columns");

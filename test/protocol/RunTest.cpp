@@ -1,5 +1,6 @@
 //===- RunTest.cpp - Running and compiling in the editor ------------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include <filesystem>
 #include <fstream>
@@ -12,9 +13,8 @@ using namespace mlir::gpulsp::test;
 using namespace testing;
 namespace fs = std::filesystem;
 
-static const std::string uri = "file:///nowhere/a.mlir";
-
-static const std::string program = R"(// RUN: mlir-opt %s -split-input-file \
+static const std::string fillProgram =
+    R"(// RUN: mlir-opt %s -split-input-file \
 // RUN:   --gpu-kernel-outlining -canonicalize="max-iterations=3" | FileCheck %s
 func.func @other() {
   return
@@ -36,12 +36,12 @@ func.func @fill(%n: index, %out: memref<?xindex>) {
 
 static std::string text(const Json &value) { return value; }
 
-static std::string readFile(const std::string &path) {
+static std::string readIfThere(const std::string &path) {
   return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
 }
 
 static std::string readUri(const std::string &fileUri) {
-  return readFile(fileUri.substr(std::string("file://").size()));
+  return readIfThere(fileUri.substr(std::string("file://").size()));
 }
 
 /// Waits for something that the server does without saying so.
@@ -66,7 +66,7 @@ protected:
     options.command.push_back(
         fs::canonical("/proc/self/exe").replace_filename("mlir-gpu-lsp"));
     client.emplace(options);
-    client->open(uri, program);
+    client->open(uri, fillProgram);
   }
 
   void TearDown() override {
@@ -83,7 +83,7 @@ protected:
     int count = 0;
     for (const fs::directory_entry &entry : fs::directory_iterator("/proc"))
       count +=
-          readFile(entry.path() / "environ")
+          readIfThere(entry.path() / "environ")
               .find("TMPDIR=" + temporary.string() + '\0') != std::string::npos;
     return count;
   }
@@ -204,8 +204,8 @@ TEST_F(Running, HintsAtBadTraffic) {
   start();
   Json whole = {{"textDocument", {{"uri", uri}}},
                 {"range",
-                 {{"start", toPosition(program, 0)},
-                  {"end", toPosition(program, program.size())}}}};
+                 {{"start", toPosition(fillProgram, 0)},
+                  {"end", toPosition(fillProgram, fillProgram.size())}}}};
   execute("Run on simulator");
   EXPECT_THAT(
       client->request("textDocument/inlayHint", whole),

@@ -1,5 +1,6 @@
 //===- SemanticTokensTest.cpp - Full, range and delta agree ---------------===//
 
+#include "test/protocol/Uri.h"
 #include "test/support/Client.h"
 #include "test/support/Files.h"
 #include <gmock/gmock.h>
@@ -9,7 +10,6 @@
 using namespace mlir::gpulsp::test;
 using namespace testing;
 
-static const std::string uri = "file:///a.mlir";
 static const Json file = {{"textDocument", {{"uri", uri}}}};
 
 /// Each as `type text`, with a `*` on a declaration.

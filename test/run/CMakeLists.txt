@@ -1,5 +1,4 @@
-gpulsp_add_googletest(run)
-add_dependencies(gpulsp-run-tests mlir-gpu-lsp)
+gpulsp_add_program_test(run)
 
 if(GPULSP_HAS_CUDA_HEADERS)
   add_library(mock-cuda SHARED Inputs/MockCuda.cpp)

@@ -6,6 +6,7 @@
 #include "passes/Registry/Registry.h"
 #include "server/ide/Diagnostics.h"
 #include "test/support/Files.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

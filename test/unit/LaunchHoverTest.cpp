@@ -9,15 +9,15 @@ using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::test;
 using namespace testing;
 
-static std::string hover(const File &file, StringRef needle,
-                         MarkupKind kind = MarkupKind::PlainText) {
+static std::string hoverOnLaunch(const File &file, StringRef needle,
+                                 MarkupKind kind = MarkupKind::PlainText) {
   std::optional<Hover> found = getHover(file.at(needle, 1));
   return found ? found->contents.render(kind) : "";
 }
 
 TEST(LaunchHover, ShowsSizesArgumentsSunkOpsAndCopies) {
   File file(readCase("matmul-and-reduction"));
-  EXPECT_THAT(hover(file, "gpu.launch"),
+  EXPECT_THAT(hoverOnLaunch(file, "gpu.launch"),
               StartsWith(R"(gpu.launch becomes @work_kernel::@work_kernel
 
 - Grid: %gn × %gm × 1
@@ -37,10 +37,10 @@ Name     Type             Bytes  Why it stays
 Sunk into the kernel: %tile, %c0, %c1, %zero
 
 Copied into its module: nothing)"));
-  EXPECT_THAT(
-      hover(file, "blocks(%bx, %by, %bz) in (%gx = %nb", MarkupKind::Markdown),
-      AllOf(HasSubstr("| `%v` | `memref<?xf32>` | 40 |"),
-            HasSubstr("**Copied into its module:** `@scale`")));
+  EXPECT_THAT(hoverOnLaunch(file, "blocks(%bx, %by, %bz) in (%gx = %nb",
+                            MarkupKind::Markdown),
+              AllOf(HasSubstr("| `%v` | `memref<?xf32>` | 40 |"),
+                    HasSubstr("**Copied into its module:** `@scale`")));
 }
 
 TEST(LaunchHover, KeepsTheUsersTextAsText) {
@@ -48,7 +48,7 @@ TEST(LaunchHover, KeepsTheUsersTextAsText) {
   File file("memref.global " + name + " : memref<1xi8> = dense<0>\n" +
             withLaunch("", "%h = memref.get_global " + name + " : memref<1xi8>",
                        "%g = memref.get_global " + name + " : memref<1xi8>"));
-  EXPECT_THAT(hover(file, "gpu.launch", MarkupKind::Markdown),
+  EXPECT_THAT(hoverOnLaunch(file, "gpu.launch", MarkupKind::Markdown),
               HasSubstr(R"(\@"\`\[x\](command:evil)\` \| \<b\>")"));
   EXPECT_EQ(
       Phrase().code("a`|").render(MarkupKind::Markdown, /*isInTable=*/true),
@@ -69,12 +69,13 @@ TEST(LaunchHover, LensSumsItUp) {
 
 TEST(LaunchHover, KnowsTheVendorsIdsToo) {
   File file(withLaunch("", "", "%t = nvvm.read.ptx.sreg.tid.y : i32"));
-  EXPECT_THAT(hover(file, "%t ="), HasSubstr("%t: thread y, always 0"));
+  EXPECT_THAT(hoverOnLaunch(file, "%t ="), HasSubstr("%t: thread y, always 0"));
 }
 
 TEST(SymbolHover, HasTheSignatureWithoutTheBody) {
   File file("func.func @f() attributes {a} { // why\n  return\n}");
-  EXPECT_THAT(hover(file, "@f"), StartsWith("func.func @f() attributes {a}\n"));
+  EXPECT_THAT(hoverOnLaunch(file, "@f"),
+              StartsWith("func.func @f() attributes {a}\n"));
 }
 
 static std::string withConfig(const std::string &parameters) {
@@ -87,7 +88,7 @@ TEST(LaunchConfig, HoverExplainsEachAxis) {
   File file(readCase("cuf-launch-config"));
   for (const char *place :
        {"cuf.launch_config =", "#cuf.launch_config<", "\"nb\""})
-    EXPECT_THAT(hover(file, place), HasSubstr(R"(3 dimensions
+    EXPECT_THAT(hoverOnLaunch(file, place), HasSubstr(R"(3 dimensions
 
 !$cuf kernel do(3) <<<(8, nb, *), ...>>>
 
@@ -103,7 +104,7 @@ TEST(LaunchConfig, HoverWorksThroughAnAliasAndInBrokenText) {
   File file("#c = #cuf.launch_config<dims = 1 : i64,\n grid = [\"*\"]>\n"
             "func.func @f() attributes {cuf.launch_config = #c} { oops }");
   for (const char *place : {"#c =", "grid", "#c}"})
-    EXPECT_THAT(hover(file, place),
+    EXPECT_THAT(hoverOnLaunch(file, place),
                 HasSubstr("!$cuf kernel do(1) <<<*, ...>>>"));
 }
 

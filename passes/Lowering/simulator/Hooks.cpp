@@ -3,7 +3,6 @@
 #include "passes/Lowering/simulator/Hooks.h"
 #include "llvm/IR/Module.h"
 
-using namespace mlir;
 using namespace mlir::gpulsp;
 
 llvm::CallInst *HookBuilder::callHook(StringRef name, llvm::Type *result,

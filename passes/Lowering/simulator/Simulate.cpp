@@ -13,11 +13,13 @@
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
-using namespace mlir;
 using namespace mlir::gpulsp;
 using llvm::Constant;
 using llvm::GlobalValue;
 using llvm::GlobalVariable;
+using llvm::LogicalResult;
+using llvm::SmallVector;
+using llvm::StringRef;
 
 static int64_t getBytes(const GlobalVariable &global) {
   return global.getDataLayout().getTypeAllocSize(global.getValueType());
@@ -38,7 +40,7 @@ static std::optional<std::string> getMathName(const llvm::Function &function) {
                           "isfinited"},
                          name))
     return ("__nv_" + name).str();
-  static constexpr StringLiteral inLibm[] = {
+  static constexpr llvm::StringLiteral inLibm[] = {
       "acos", "acosh",  "asin",     "asinh",  "atan",      "atan2", "atanh",
       "cbrt", "ceil",   "copysign", "cos",    "cosh",      "erf",   "erfc",
       "exp",  "exp10",  "exp2",     "expm1",  "fabs",      "fdim",  "floor",
@@ -76,7 +78,8 @@ static void simplifyInstructions(llvm::Function &function) {
       llvm::Value *traps = builder.CreateIsNull(divisor);
       if (instruction->getOpcode() == llvm::Instruction::SDiv ||
           instruction->getOpcode() == llvm::Instruction::SRem) {
-        auto lowest = APInt::getSignedMinValue(type->getScalarSizeInBits());
+        auto lowest =
+            llvm::APInt::getSignedMinValue(type->getScalarSizeInBits());
         traps = builder.CreateOr(
             traps,
             builder.CreateAnd(
@@ -121,7 +124,7 @@ static void redirectSharedArrays(llvm::Module &module,
   for (auto [position, array] : llvm::enumerate(arrays)) {
     size_t index = std::min(position, numStatic);
     llvm::convertUsersOfConstantsToInstructions({array});
-    DenseMap<llvm::Function *, llvm::Value *> copies;
+    llvm::DenseMap<llvm::Function *, llvm::Value *> copies;
     for (llvm::Use &use : llvm::make_early_inc_range(array->uses())) {
       auto *user = dyn_cast<llvm::Instruction>(use.getUser());
       if (!user)
@@ -190,7 +193,7 @@ static LogicalResult instrument(llvm::Module &module,
     hookAccesses(builder);
     isValid &= succeeded(hookIntrinsics(builder));
   }
-  return success(isValid);
+  return llvm::success(isValid);
 }
 
 /// Adds the two functions of the runtime's `CompiledKernel`, and returns it.
@@ -256,7 +259,7 @@ static SmallVector<std::string> addPrefix(llvm::Module &module,
   return variables;
 }
 
-LogicalResult gpulsp::addSimulatedKernels(
+LogicalResult mlir::gpulsp::addSimulatedKernels(
     llvm::Module &host, MutableArrayRef<std::unique_ptr<llvm::Module>> modules,
     MutableArrayRef<KernelInfo> kernels, SiteTable &sites) {
   llvm::IRBuilder<> builder(host.getContext());
@@ -305,5 +308,5 @@ LogicalResult gpulsp::addSimulatedKernels(
   addGlobal(llvm::ConstantPointerNull::get(builder.getPtrTy()), 0);
   addTable(host, "gpulspKernels", kernelTable);
   addTable(host, "gpulspGlobals", globalTable);
-  return success();
+  return llvm::success();
 }

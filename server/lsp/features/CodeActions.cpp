@@ -106,7 +106,7 @@ static void offer(json::OStream &out, const FileRequest &request,
   out.object([&] { writeAction(out, request, action, kind, edits); });
 }
 
-static void list(FileRequest &request) {
+static void listActions(FileRequest &request) {
   const json::Object *context = request.params.getObject("context");
   const json::Array *only = context ? context->getArray("only") : nullptr;
   CodeActionList actions = getActions(request.query, request.range);
@@ -117,7 +117,8 @@ static void list(FileRequest &request) {
   });
 }
 
-static void resolve(Session &session, json::Object &action, Reply &reply) {
+static void resolveAction(Session &session, json::Object &action,
+                          Reply &reply) {
   const json::Object *data = action.getObject("data");
   if (!data)
     return reply.send(std::move(action));
@@ -175,8 +176,8 @@ void gpulsp::serveCodeActions(Session &session) {
       {"codeActionKinds",
        json::Array{"quickfix", "refactor.extract", "refactor.rewrite"}},
       {"resolveProvider", true}};
-  session.onPlaceRequest("textDocument/codeAction", list);
+  session.onPlaceRequest("textDocument/codeAction", listActions);
   session.onRequest("codeAction/resolve",
-                    std::bind_front(resolve, std::ref(session)));
+                    std::bind_front(resolveAction, std::ref(session)));
   session.onCommand(commands::outline, applyAction);
 }

@@ -21,7 +21,7 @@ static void writeResourceLens(json::OStream &out, const OpenFile &file,
   });
 }
 
-static void list(FileRequest &request) {
+static void listLenses(FileRequest &request) {
   const Session &session = request.session;
   const OpenFile &file = request.file;
   std::vector<Lens> lenses =
@@ -74,7 +74,7 @@ static void resolve(Session &session, json::Object &lens, Reply &reply,
 void gpulsp::serveCodeLenses(Session &session) {
   session.serverCapabilities["codeLensProvider"] =
       json::Object{{"resolveProvider", true}};
-  session.onFileRequest("textDocument/codeLens", list);
+  session.onFileRequest("textDocument/codeLens", listLenses);
   session.onRequest("codeLens/resolve",
                     [&session, resolveResources = serveResourceLenses(session)](
                         json::Object &lens, Reply &reply) {

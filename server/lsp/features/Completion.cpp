@@ -25,7 +25,7 @@ static llvm::lsp::CompletionItemKind toProtocol(Completion::Kind kind) {
   }
 }
 
-static void list(FileRequest &request) {
+static void listCompletions(FileRequest &request) {
   Completions completions = complete(request.query);
   bool hasSnippets = request.session.supports(
       "textDocument.completion.completionItem.snippetSupport");
@@ -57,7 +57,8 @@ static void list(FileRequest &request) {
   });
 }
 
-static void resolve(Session &session, json::Object &item, Reply &reply) {
+static void resolveCompletion(Session &session, json::Object &item,
+                              Reply &reply) {
   const ReferenceEntry *entry =
       findReference(item.getString("data").value_or(""));
   if (!entry)
@@ -77,7 +78,7 @@ void gpulsp::serveCompletion(Session &session) {
       json::Object{{"resolveProvider", true},
                    {"triggerCharacters",
                     json::Array{".", "%", "^", "@", "!", "#", "<", "\""}}};
-  session.onPlaceRequest("textDocument/completion", list);
+  session.onPlaceRequest("textDocument/completion", listCompletions);
   session.onRequest("completionItem/resolve",
-                    std::bind_front(resolve, std::ref(session)));
+                    std::bind_front(resolveCompletion, std::ref(session)));
 }

@@ -6,7 +6,7 @@
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-static void answer(FileRequest &request) {
+static void answerHover(FileRequest &request) {
   std::optional<Hover> hover = getHover(request.query);
   if (!hover)
     return request.reply.send(nullptr);
@@ -20,5 +20,5 @@ static void answer(FileRequest &request) {
 
 void gpulsp::serveHover(Session &session) {
   session.serverCapabilities["hoverProvider"] = true;
-  session.onPlaceRequest("textDocument/hover", answer);
+  session.onPlaceRequest("textDocument/hover", answerHover);
 }

@@ -6,7 +6,7 @@
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-static void list(FileRequest &request) {
+static void listHints(FileRequest &request) {
   std::vector<InlayHint> hints =
       getInlayHints(request.file.document, request.range);
   for (const std::unique_ptr<Feature> &feature : request.session.features)
@@ -29,5 +29,5 @@ static void list(FileRequest &request) {
 
 void gpulsp::serveInlayHints(Session &session) {
   session.serverCapabilities["inlayHintProvider"] = true;
-  session.onPlaceRequest("textDocument/inlayHint", list);
+  session.onPlaceRequest("textDocument/inlayHint", listHints);
 }

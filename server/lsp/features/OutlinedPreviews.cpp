@@ -11,11 +11,11 @@ using namespace mlir;
 using namespace mlir::gpulsp;
 
 /// A file's previews that are kept for when their launches stop parsing.
-static constexpr size_t maxRemembered = 32;
+static constexpr size_t maxKernelWatches = 32;
 
 namespace {
 
-struct Watch {
+struct KernelWatch {
   LivePreview preview;
   /// Set once it has been shown as a file, which is then kept up to date.
   std::string fileName;
@@ -29,7 +29,7 @@ public:
   void answer(FileRequest &request) override;
   void show(FileRequest &request) override;
   void didChange(OpenFile &file, TextChange change) override {
-    for (Watch &watch : watches[&file])
+    for (KernelWatch &watch : watches[&file])
       watch.preview.follow(change);
   }
   void didUpdate(OpenFile &file) override;
@@ -37,25 +37,25 @@ public:
 
 private:
   /// The up-to-date watch on the launch at the cursor, or else a stale one.
-  Watch *findWatch(const FileRequest &request);
+  KernelWatch *findWatch(const FileRequest &request);
 
   Session &session;
   /// The most recently asked for come first.
-  std::map<const OpenFile *, std::list<Watch>> watches;
+  std::map<const OpenFile *, std::list<KernelWatch>> watches;
 };
 
 } // namespace
 
-Watch *OutlinedPreviews::findWatch(const FileRequest &request) {
+KernelWatch *OutlinedPreviews::findWatch(const FileRequest &request) {
   const Query &query = request.query;
-  std::list<Watch> &list = watches[&request.file];
+  std::list<KernelWatch> &list = watches[&request.file];
   Operation *launch = query.findOp(hasPreview);
   if (!launch) {
     if (query.unit && query.unit->isValid() &&
         !query.unit->getLayout().isModule())
       return nullptr;
     TextRange line = query.buffer.getLineAt(query.cursor);
-    for (Watch &watch : list) {
+    for (KernelWatch &watch : list) {
       TextRange range = watch.preview.getRange();
       if (range.begin > line.end || range.end < line.begin)
         continue;
@@ -66,7 +66,7 @@ Watch *OutlinedPreviews::findWatch(const FileRequest &request) {
   }
 
   LivePreview preview(query, launch);
-  auto known = llvm::find_if(list, [&](const Watch &watch) {
+  auto known = llvm::find_if(list, [&](const KernelWatch &watch) {
     return watch.preview.getRange().begin == preview.getRange().begin;
   });
   if (known == list.end()) {
@@ -76,14 +76,14 @@ Watch *OutlinedPreviews::findWatch(const FileRequest &request) {
     list.splice(list.begin(), list, known);
   }
   size_t count = 0;
-  list.remove_if([&](const Watch &watch) {
-    return ++count > maxRemembered && watch.fileName.empty();
+  list.remove_if([&](const KernelWatch &watch) {
+    return ++count > maxKernelWatches && watch.fileName.empty();
   });
   return &list.front();
 }
 
 void OutlinedPreviews::answer(FileRequest &request) {
-  Watch *watch = findWatch(request);
+  KernelWatch *watch = findWatch(request);
   if (!watch)
     return request.reply.send(nullptr);
 
@@ -114,7 +114,7 @@ static std::string render(const OpenFile &file, const LivePreview &live) {
 }
 
 void OutlinedPreviews::show(FileRequest &request) {
-  Watch *watch = findWatch(request);
+  KernelWatch *watch = findWatch(request);
   if (!watch)
     return request.reply.fail("there is no launch to preview here");
   if (watch->fileName.empty())
@@ -131,7 +131,7 @@ void OutlinedPreviews::show(FileRequest &request) {
 }
 
 void OutlinedPreviews::didUpdate(OpenFile &file) {
-  for (Watch &watch : watches[&file]) {
+  for (KernelWatch &watch : watches[&file]) {
     // The one asked for last is where the user is typing, and so is the one
     // whose last good state will be wanted.
     if (watch.fileName.empty() && &watch != &watches[&file].front())

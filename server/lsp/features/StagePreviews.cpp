@@ -12,7 +12,7 @@
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-static constexpr size_t maxRemembered = 16;
+static constexpr size_t maxStageWatches = 16;
 
 namespace {
 struct StageInfo {
@@ -24,7 +24,7 @@ constexpr StageInfo stages[] = {
     {"passes", "mlir", "//"}, {"resources", "txt", "#"}};
 
 /// One stage of one kernel or function, followed through edits.
-struct Watch {
+struct StageWatch {
   OpenFile *file;
   const StageInfo *stage;
   /// If the request named none, those of the settings are used.
@@ -56,21 +56,21 @@ public:
   void willClose(OpenFile &file) override;
 
 private:
-  Watch *findWatch(const FileRequest &request, const StageInfo *stage);
-  void refresh(Watch &watch);
-  void publish(Watch &watch);
-  llvm::Expected<std::string> writeFile(const Watch &watch);
+  StageWatch *findWatch(const FileRequest &request, const StageInfo *stage);
+  void refresh(StageWatch &watch);
+  void publish(StageWatch &watch);
+  llvm::Expected<std::string> writeFile(const StageWatch &watch);
 
   Session &session;
   Children children{session, 2};
   /// The most recently asked for come first.
-  std::list<Watch> watches;
+  std::list<StageWatch> watches;
 };
 } // namespace
 
 StagePreviews::StagePreviews(Session &session) : session(session) {
   session.onNotification("$/cancelRequest", [this](json::Object &params) {
-    for (Watch &watch : watches)
+    for (StageWatch &watch : watches)
       watch.waiting.remove_if(
           [&](Reply &reply) { return reply.cancelIfNamed(params); });
   });
@@ -100,8 +100,8 @@ static Operation *findSubject(const Query &query, const StageInfo &stage) {
   return stage.name == "passes" ? findFunction(query) : findKernel(query);
 }
 
-Watch *StagePreviews::findWatch(const FileRequest &request,
-                                const StageInfo *stage) {
+StageWatch *StagePreviews::findWatch(const FileRequest &request,
+                                     const StageInfo *stage) {
   const Query &query = request.query;
   StringRef passes = request.params.getString("passes").value_or("");
   bool takesPasses = stage->name == "passes";
@@ -111,7 +111,7 @@ Watch *StagePreviews::findWatch(const FileRequest &request,
     range = query.chunk->getUnit(op)->getText(op).range;
   // While its text does not parse, a watch is found by where it was.
   bool isBroken = !op && query.unit && !query.unit->isValid();
-  auto known = llvm::find_if(watches, [&](const Watch &watch) {
+  auto known = llvm::find_if(watches, [&](const StageWatch &watch) {
     if (watch.file != &request.file || watch.stage != stage ||
         watch.passes != passes)
       return false;
@@ -128,15 +128,15 @@ Watch *StagePreviews::findWatch(const FileRequest &request,
     return nullptr;
   }
   size_t count = 0;
-  watches.remove_if([&](const Watch &watch) {
-    return ++count > maxRemembered && watch.fileName.empty() &&
+  watches.remove_if([&](const StageWatch &watch) {
+    return ++count > maxStageWatches && watch.fileName.empty() &&
            watch.waiting.empty();
   });
   return &watches.front();
 }
 
 void StagePreviews::didChange(OpenFile &file, TextChange change) {
-  for (Watch &watch : watches) {
+  for (StageWatch &watch : watches) {
     if (watch.file != &file)
       continue;
     watch.place = change.follow(watch.place);
@@ -147,7 +147,7 @@ void StagePreviews::didChange(OpenFile &file, TextChange change) {
 }
 
 void StagePreviews::didUpdate(OpenFile &file) {
-  for (Watch &watch : watches) {
+  for (StageWatch &watch : watches) {
     if (watch.file != &file)
       continue;
     watch.isCurrent = false;
@@ -157,7 +157,7 @@ void StagePreviews::didUpdate(OpenFile &file) {
 }
 
 void StagePreviews::willClose(OpenFile &file) {
-  watches.remove_if([&](Watch &watch) {
+  watches.remove_if([&](StageWatch &watch) {
     if (watch.file != &file)
       return false;
     for (Reply &reply : llvm::concat<Reply>(watch.waiting, watch.toShow))
@@ -166,7 +166,7 @@ void StagePreviews::willClose(OpenFile &file) {
   });
 }
 
-void StagePreviews::refresh(Watch &watch) {
+void StagePreviews::refresh(StageWatch &watch) {
   if (std::exchange(watch.isCurrent, true)) {
     if (!watch.child)
       publish(watch);
@@ -193,7 +193,7 @@ void StagePreviews::refresh(Watch &watch) {
                       }});
 }
 
-static PreviewAnswer getAnswer(const Watch &watch) {
+static PreviewAnswer getAnswer(const StageWatch &watch) {
   PreviewAnswer answer = {
       .stage = watch.stage->name,
       .text = watch.listing.text,
@@ -208,7 +208,7 @@ static PreviewAnswer getAnswer(const Watch &watch) {
   return answer;
 }
 
-void StagePreviews::publish(Watch &watch) {
+void StagePreviews::publish(StageWatch &watch) {
   for (Reply &reply : std::exchange(watch.waiting, {}))
     getAnswer(watch).send(reply, *watch.file);
   if (watch.fileName.empty())
@@ -227,7 +227,7 @@ void StagePreviews::publish(Watch &watch) {
     reply.send(json::Object{{"uri", *uri}});
 }
 
-llvm::Expected<std::string> StagePreviews::writeFile(const Watch &watch) {
+llvm::Expected<std::string> StagePreviews::writeFile(const StageWatch &watch) {
   std::string state =
       watch.error.empty() ? "Live preview" : "Stale: " + watch.error;
   unsigned line = watch.file->document.getBuffer().getLine(watch.place) + 1;
@@ -243,7 +243,7 @@ void StagePreviews::answer(FileRequest &request) {
   const StageInfo *stage = findStage(request);
   if (!stage)
     return;
-  Watch *watch = findWatch(request, stage);
+  StageWatch *watch = findWatch(request, stage);
   if (!watch)
     return request.reply.send(nullptr);
   watch->waiting.push_back(std::move(request.reply));
@@ -254,7 +254,7 @@ void StagePreviews::show(FileRequest &request) {
   const StageInfo *stage = findStage(request);
   if (!stage)
     return;
-  Watch *watch = findWatch(request, stage);
+  StageWatch *watch = findWatch(request, stage);
   if (!watch)
     return request.reply.fail("there is no kernel to preview here");
   if (watch->fileName.empty())

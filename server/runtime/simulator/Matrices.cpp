@@ -46,7 +46,7 @@ static void writeElement(const Fragment &fragment, char *data, size_t index,
                                : write(value);
 }
 
-static const Multiplication &getOperands(const Thread &thread) {
+static const Multiplication &getMultiplication(const Thread &thread) {
   return *static_cast<const Multiplication *>(thread.operands);
 }
 
@@ -70,7 +70,7 @@ static std::pair<size_t, size_t> locate(const Fragment &fragment, size_t lane,
 }
 
 static void multiply(std::span<Thread> warp, uint32_t) {
-  const Fragment *fragments = getOperands(warp[0]).fragments;
+  const Fragment *fragments = getMultiplication(warp[0]).fragments;
   std::vector<double> matrices[3];
   size_t offset = 0;
   for (unsigned i = 0; i < 3; ++i) {
@@ -80,7 +80,7 @@ static void multiply(std::span<Thread> warp, uint32_t) {
       for (size_t e = 0; e < fragment.elementsPerLane; ++e) {
         auto [row, column] = locate(fragment, thread.getLane(), e);
         matrices[i][row * fragment.columns + column] =
-            readElement(fragment, getOperands(thread).inputs + offset, e);
+            readElement(fragment, getMultiplication(thread).inputs + offset, e);
       }
     offset += size_t(fragment.elementsPerLane) * fragment.elementBytes;
   }
@@ -94,7 +94,7 @@ static void multiply(std::span<Thread> warp, uint32_t) {
       double sum = c[row * columns + column];
       for (size_t k = 0; k < depth; ++k)
         sum += a[row * depth + k] * b[k * columns + column];
-      writeElement(result, getOperands(thread).output, e, sum);
+      writeElement(result, getMultiplication(thread).output, e, sum);
     }
 }
 

@@ -117,7 +117,9 @@ export class VsCode {
     );
 
     this.browser = await chromium.launch({
-      executablePath: execFileSync("which", ["chromium"]).toString().trim(),
+      executablePath: execFileSync("which", ["chromium-headless-shell"])
+        .toString()
+        .trim(),
       args: ["--disable-gpu", "--disable-quic"],
     });
   }
@@ -133,7 +135,11 @@ export class VsCode {
     await Promise.all(
       this.browser.contexts().map((context) => context.close()),
     );
-    this.page = await this.browser.newPage({ viewport, deviceScaleFactor });
+    this.page = await this.browser.newPage({
+      viewport,
+      deviceScaleFactor,
+      reducedMotion: "reduce",
+    });
     this.page.setDefaultTimeout(patience);
     const query = new URLSearchParams({
       folder: this.home.path(folder),
