@@ -44,6 +44,12 @@ static bool refersToSymbol(Operation *op) {
   return found;
 }
 
+/// All but its rank is behind a pointer to the host's stack.
+static bool readsUnrankedMemRef(Operation *op) {
+  return !isa<memref::RankOp, arith::SelectOp>(op) &&
+         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedMemRefType>);
+}
+
 /// Why `op` stays whatever its operands are, or nothing if it may be sunk.
 static std::optional<StayReason> judge(Operation *op, SinkPolicy policy) {
   if (!op->isRegistered())
@@ -54,6 +60,8 @@ static std::optional<StayReason> judge(Operation *op, SinkPolicy policy) {
     return std::nullopt;
   }
 
+  if (readsUnrankedMemRef(op) && isMemoryEffectFree(op))
+    return StayReason::ReadsMemory;
   bool isConstant = op->hasTrait<OpTrait::ConstantLike>();
   if (isConstant && !op->getResult(0).getType().isIntOrIndexOrFloat()) {
     if (isa<BaseMemRefType>(op->getResult(0).getType()) || refersToSymbol(op))

@@ -60,13 +60,18 @@ static bool usesDialect(Operation *root, StringRef name) {
       .wasInterrupted();
 }
 
-LogicalResult gpulsp::applyTransformScript(ModuleOp module) {
+bool gpulsp::hasTransformScript(ModuleOp module) {
   bool hasScript = false;
   module.walk([&](SymbolOpInterface symbol) {
     hasScript |= symbol.getName() ==
                  transform::TransformDialect::kTransformEntryPointSymbolName;
   });
-  if (hasScript && failed(runUserPipeline(module, "transform-interpreter")))
+  return hasScript;
+}
+
+LogicalResult gpulsp::applyTransformScript(ModuleOp module) {
+  if (hasTransformScript(module) &&
+      failed(runUserPipeline(module, "transform-interpreter")))
     return failure();
   for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
     if (isa<ModuleOp>(op) || op.getName().getDialectNamespace() == "transform")

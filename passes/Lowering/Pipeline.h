@@ -14,6 +14,8 @@
 
 namespace mlir::gpulsp {
 
+bool hasTransformScript(ModuleOp module);
+
 /// Applies and removes the module's transform script, if it has one.
 LogicalResult applyTransformScript(ModuleOp module);
 

@@ -42,10 +42,10 @@ static SmallVector<Operation *> collect(Operation *root) {
   return ops;
 }
 
-Compilable::Compilable(const Input &input, const Chunk &chunk,
-                       Operation *original, StringRef fileName,
-                       ReportFormat format)
-    : input(input), format(format),
+Compilable::Compilable(Input &input, const Settings &settings,
+                       const Chunk &chunk, Operation *original,
+                       StringRef fileName, ReportFormat format)
+    : input(input), settings(settings), format(format),
       module(cloneWithTextLocations(input.document, chunk, fileName).release()),
       op(module), handler(module.getContext(), [this](Diagnostic &diagnostic) {
         report(diagnostic);
@@ -65,7 +65,7 @@ Compilable::Compilable(const Input &input, const Chunk &chunk,
   subject = getPosition(op->getLoc());
 }
 
-const Target &Compilable::getTarget(const Settings &settings) const {
+const Target &Compilable::getTarget() const {
   const Target &oldest = findOldestTarget(module);
   return settings.isTargetChosen ? *settings.target
                                  : *std::max(settings.target, &oldest);
@@ -75,7 +75,6 @@ void Compilable::report(Diagnostic &diagnostic) {
   std::string message = diagnostic.str();
   if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
     return printEvent({Event::Kind::Note, message}, input.name, format);
-  hasReportedError = true;
 
   // An error with no place of its own goes on what was asked for.
   const TextBuffer &buffer = input.document.getBuffer();
@@ -85,15 +84,21 @@ void Compilable::report(Diagnostic &diagnostic) {
   Offset offset = buffer.getOffset(
       {position.getLine() - 1, std::max(position.getColumn(), 1u) - 1},
       Encoding::Utf8);
-  printFinding(input, {Severity::Error, "lowering", {offset, offset}, message},
-               format);
+  errors.push_back({Severity::Error, "lowering", {offset, offset}, message});
 }
 
 LogicalResult Compilable::guard(function_ref<LogicalResult()> work) {
   LogicalResult result = failure();
   bool hasCrashed = !runGuarded([&] { result = work(); });
-  if (failed(result) && !hasReportedError)
+  if (failed(result) && errors.empty())
     emitError(subject, hasCrashed ? "MLIR crashed while lowering this"
                                   : "this cannot be lowered");
+  // A check speaks of the text, and lowering of what it has made of that.
+  if (failed(result) && !hasCrashed)
+    if (std::vector<Finding> causes = getErrors(input.document, settings);
+        !causes.empty())
+      errors = std::move(causes);
+  for (const Finding &error : std::exchange(errors, {}))
+    printFinding(input, error, format);
   return result;
 }

@@ -22,28 +22,29 @@ void printFinding(const Input &input, const Finding &finding,
 /// any.
 bool reportReadErrors(const Input &input, ReportFormat format);
 
-/// A copy of a chunk for lowering to use up. While it lives, MLIR's errors are
-/// printed as findings.
+/// A copy of a chunk for lowering to use up.
 class Compilable {
 public:
   /// `original` is an op of `chunk`; `fileName` goes into line information.
-  Compilable(const Input &input, const Chunk &chunk, Operation *original,
-             StringRef fileName, ReportFormat format);
+  Compilable(Input &input, const Settings &settings, const Chunk &chunk,
+             Operation *original, StringRef fileName, ReportFormat format);
 
   /// The copy of `original`.
   Operation *getOp() const { return op; }
 
-  /// The one in `settings`, unless that is a default which lacks ops that the
+  /// The one in the settings, unless that is a default which lacks ops that the
   /// module has.
-  const Target &getTarget(const Settings &settings) const;
+  const Target &getTarget() const;
 
-  /// Runs `work`, and reports it if MLIR or LLVM crashes.
+  /// Runs `work`, and prints its errors as findings, a crash of MLIR or LLVM
+  /// too.
   LogicalResult guard(function_ref<LogicalResult()> work);
 
 private:
   void report(Diagnostic &diagnostic);
 
-  const Input &input;
+  Input &input;
+  const Settings &settings;
   ReportFormat format;
   /// Never freed: the process is about to end, and the IR may be broken.
   ModuleOp module;
@@ -51,7 +52,7 @@ private:
   /// Where `op` stands.
   FileLineColLoc subject;
   ScopedDiagnosticHandler handler;
-  bool hasReportedError = false;
+  std::vector<Finding> errors;
 };
 
 } // namespace mlir::gpulsp

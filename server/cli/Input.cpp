@@ -140,11 +140,7 @@ gpu::LaunchOp Input::findLaunch(const Query &query, unsigned line) const {
 }
 
 ExitStatus Input::reportNoLaunch(const Query &query, unsigned line) const {
-  const Unit *unit =
-      query.chunk
-          ? query.chunk->getUnitAt(
-                query.cursor + query.buffer.getIndentation(query.cursor).size())
-          : nullptr;
+  const Unit *unit = query.findUnit();
   if (unit && !unit->isValid()) {
     document.forEachFinding([&](FindingRef ref) {
       if (ref.unit == unit && ref.stored->code == codes::unknownDialect)

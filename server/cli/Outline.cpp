@@ -2,46 +2,14 @@
 
 #include "server/ide/outline/Outline.h"
 #include "server/cli/Input.h"
+#include "server/cli/ReplaceFile.h"
 #include "server/cli/SettingsFlags.h"
+#include "server/ide/Diagnostics.h"
 #include "llvm/Support/BuryPointer.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
 namespace cl = llvm::cl;
-namespace fs = llvm::sys::fs;
-
-/// Replaces what `path` leads to in one step, keeping its owner and mode.
-static llvm::Error replaceFile(StringRef path, StringRef text) {
-  SmallString<128> target;
-  fs::file_status status;
-  std::error_code error;
-  if ((error = fs::real_path(path, target)) ||
-      (error = fs::status(target, status)) ||
-      (error = fs::access(target, fs::AccessMode::Write)))
-    return llvm::errorCodeToError(error);
-  if (!fs::is_regular_file(status))
-    return llvm::createStringError("it is not a regular file");
-
-  // LLVM's own functions would replace each `%` in the path.
-  std::string temporary = (target + ".XXXXXX").str();
-  int descriptor = mkstemp(temporary.data());
-  if (descriptor < 0)
-    return llvm::errorCodeToError(llvm::errnoAsErrorCode());
-  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
-  // Only root may give a file away, and for others it is theirs already.
-  (void)fs::changeFileOwnership(descriptor, status.getUser(),
-                                status.getGroup());
-  out << text;
-  out.close();
-  if ((error = out.error()) ||
-      (error = fs::setPermissions(temporary, status.permissions())) ||
-      (error = fs::rename(temporary, target))) {
-    out.clear_error();
-    (void)fs::remove(temporary);
-  }
-  return llvm::errorCodeToError(error);
-}
 
 namespace {
 
@@ -76,15 +44,21 @@ ExitStatus Outline::run(const DialectRegistry &registry) {
 
   const Document &document = input->document;
   Outlining outlining;
+  TextRange outlined = {0, document.getBuffer().size()};
   if (line.getNumOccurrences()) {
     Query query(document, *settings, input->getLineStart(line));
     gpu::LaunchOp launch = input->findLaunch(query, line);
     if (!launch)
       return input->reportNoLaunch(query, line);
+    outlined = query.chunk->getUnit(launch)->getText(launch).range;
     outlining = outlineLaunch(document, *query.chunk, launch, settings->sink);
   } else {
     outlining = outlineAllLaunches(document, settings->sink);
   }
+  // These are as true of the kernel as of the launch, so they stop nothing.
+  for (const Finding &error : getErrors(input->document, *settings))
+    if (outlined.contains(error.range))
+      input->print(llvm::errs(), error);
   for (Finding &refusal : outlining.refusals) {
     refusal.severity = Severity::Error;
     input->print(llvm::errs(), refusal);

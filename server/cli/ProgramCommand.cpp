@@ -4,8 +4,10 @@
 #include "server/cli/Fortran.h"
 #include "server/ide/Diagnostics.h"
 #include "server/ide/run/Extract.h"
+#include "server/ide/run/RunComment.h"
 #include "server/ide/run/RunTarget.h"
 #include "llvm/Support/BuryPointer.h"
+#include <future>
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -39,6 +41,21 @@ static ExitStatus explainNoTarget(const Input &input, StringRef entry,
                   " has no @main and no kernel; name a function with --entry");
 }
 
+/// Runs `work`, and tells a terminal if that is going to take a while.
+static LogicalResult withNotice(const std::string &notice,
+                                function_ref<LogicalResult()> work) {
+  if (!llvm::errs().is_displayed())
+    return work();
+  std::promise<void> done;
+  std::jthread watcher([&, ended = done.get_future()] {
+    if (ended.wait_for(Seconds(1)) == std::future_status::timeout)
+      printEvent({Event::Kind::Note, notice}, "", ReportFormat::Text);
+  });
+  LogicalResult result = work();
+  done.set_value();
+  return result;
+}
+
 ExitStatus ProgramCommand::run(const DialectRegistry &registry) {
   std::optional<Settings> settings = settingsFlags.get();
   std::unique_ptr<Input> input =
@@ -48,21 +65,24 @@ ExitStatus ProgramCommand::run(const DialectRegistry &registry) {
   if (name.empty())
     name = input->name;
 
-  auto findTarget = [&] {
-    return line && entry.empty()
-               ? findRunTarget(Query(input->document, *settings,
-                                     input->getLineStart(line)))
-               : findRunTarget(input->document, entry);
-  };
-  std::optional<RunTarget> target = findTarget();
+  if (line && !input->hasLine(line))
+    return fail(ExitStatus::Usage, input->name + " has no line " + Twine(line));
+  std::optional<RunTarget> target =
+      line && entry.empty() ? findRunTarget(Query(input->document, *settings,
+                                                  input->getLineStart(line)))
+                            : findRunTarget(input->document, entry);
   // A program must be parsed as a whole, so first what it lacks is left out.
   if (target && (line || getReadErrors(input->document).empty())) {
-    Query query(input->document, *settings,
-                line && entry.empty() ? input->getLineStart(line)
-                                      : target->start);
-    Input::narrow(input, registry, Extract::forRun(query).getText(),
+    LineColumn start =
+        input->document.getBuffer().getPosition(target->start, Encoding::Utf8);
+    Input::narrow(input, registry,
+                  Extract::forRun(input->document, *target).getText(),
                   {.splitsUnits = false});
-    target = findTarget();
+    Query query(input->document, *settings,
+                input->document.getBuffer().getOffset(start, Encoding::Utf8));
+    target.reset();
+    if (FunctionOpInterface function = findFunction(query))
+      target.emplace(input->document, *query.chunk, function);
   } else {
     target.reset();
   }
@@ -76,14 +96,17 @@ ExitStatus ProgramCommand::run(const DialectRegistry &registry) {
   if (!target)
     return explainNoTarget(*input, entry, format);
 
-  llvm::append_range(target->settings, arguments);
-  llvm::Expected<SmallVector<Setting>> values = resolveSettings(
-      target->function, target->argumentNames, target->settings);
+  std::vector<std::string> given =
+      RunComment(input->document.getBuffer(), target->start).getWords();
+  llvm::append_range(given, arguments);
+  llvm::Expected<SmallVector<Setting>> values =
+      resolveSettings(target->function, target->argumentNames, given);
   if (!values)
     return fail(ExitStatus::Usage, toString(values.takeError()));
 
-  Compilable copy(*input, *target->chunk, target->function, name, format);
-  const Target &arch = copy.getTarget(*settings);
+  Compilable copy(*input, *settings, *target->chunk, target->function, name,
+                  format);
+  const Target &arch = copy.getTarget();
   ProgramOptions options = {.target = &arch,
                             .simulatedTarget = &arch,
                             .sink = settings->sink,
@@ -92,10 +115,12 @@ ExitStatus ProgramCommand::run(const DialectRegistry &registry) {
                             .argumentNames = target->argumentNames,
                             .settings = *values};
   FailureOr<Program> program;
-  if (failed(chooseDevice(options, *settings)) || failed(copy.guard([&] {
-        program = buildProgram(options);
-        return LogicalResult(program);
-      })))
+  auto compile = [&] {
+    return copy.guard(
+        [&] { return LogicalResult(program = buildProgram(options)); });
+  };
+  if (failed(chooseDevice(options, *settings)) ||
+      failed(withNotice("Compiling " + name + " ...", compile)))
     return ExitStatus::Failure;
   llvm::BuryPointer(std::move(input));
   return use(std::move(*program));

@@ -67,6 +67,7 @@ LogicalResult RunCommand::chooseDevice(ProgramOptions &options,
   GpuSearch search = findGpus();
   options.runsOnGpu = !search.gpus.empty();
   options.runsOnSimulator = !options.runsOnGpu;
+  options.whyNoGpu = search.whyNone;
   if (options.runsOnGpu && !settings.isTargetChosen)
     options.target = &getTarget(search.gpus.front());
   if (options.runsOnGpu || device == Device::Auto)

@@ -2,6 +2,7 @@
 
 #include "server/cli/Stages.h"
 #include "passes/Analysis/Geometry.h"
+#include "passes/Lowering/Pipeline.h"
 #include "server/cli/Fortran.h"
 #include "server/device/Inspection.h"
 #include "server/device/Occupancy.h"
@@ -20,7 +21,9 @@ StageFlags::StageFlags(cl::SubCommand &sub)
             cl::desc("How far to compile the kernel")),
       passes("passes", cl::sub(sub), cl::value_desc("PIPELINE"),
              cl::desc("Print the function after these passes instead")),
-      format(sub, "With json, a compiled stage comes with its source lines") {}
+      format(sub, "With json, a compiled stage comes with its source lines"),
+      refusesScript("refuse-script", cl::sub(sub),
+                    cl::desc("Fail rather than apply a transform script")) {}
 
 namespace {
 /// What occupancy depends on besides the code; unset where it is no constant.
@@ -87,7 +90,7 @@ Operation *StageFlags::findSubject(const Query &query) const {
   return passes.empty() ? findKernel(query) : findFunction(query);
 }
 
-ExitStatus StageFlags::print(const Input &input, const Settings &settings,
+ExitStatus StageFlags::print(Input &input, const Settings &settings,
                              unsigned line) {
   auto known = llvm::StringSwitch<std::optional<Stage>>(stage)
                    .Case("nvvm", Stage::Nvvm)
@@ -105,8 +108,7 @@ ExitStatus StageFlags::print(const Input &input, const Settings &settings,
 
   // An error in another function does not stand in the way.
   Query query(input.document, settings, input.getLineStart(line));
-  if (passes.empty() && query.chunk &&
-      refuseFortran(input, *query.chunk, format))
+  if (passes.empty() && refuseFortran(input, *query.chunk, format))
     return ExitStatus::Failure;
   Operation *subject = input.hasLine(line) ? findSubject(query) : nullptr;
   if (!subject && reportReadErrors(input, format))
@@ -114,8 +116,17 @@ ExitStatus StageFlags::print(const Input &input, const Settings &settings,
   if (!subject && passes.empty())
     return input.reportNoLaunch(query, line);
 
-  Compilable copy(input, *query.chunk, subject, input.name, format);
-  const Target &target = copy.getTarget(settings);
+  if (refusesScript && hasTransformScript(query.chunk->getRoot())) {
+    printEvent(
+        {.kind = Event::Kind::Error,
+         .message = "the file's transform script would have to be applied",
+         .code = "transform-script"},
+        input.name, format);
+    return ExitStatus::Failure;
+  }
+
+  Compilable copy(input, settings, *query.chunk, subject, input.name, format);
+  const Target &target = copy.getTarget();
   FailureOr<Listing> listing;
   if (failed(copy.guard([&] {
         if (!passes.empty())

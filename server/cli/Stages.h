@@ -20,12 +20,13 @@ public:
   /// The kernel or the function that is to be compiled.
   Operation *findSubject(const Query &query) const;
   /// Prints the preview for the kernel or function on `line`.
-  ExitStatus print(const Input &input, const Settings &settings, unsigned line);
+  ExitStatus print(Input &input, const Settings &settings, unsigned line);
 
 private:
   llvm::cl::opt<std::string> stage;
   llvm::cl::opt<std::string> passes;
   FormatFlag format;
+  llvm::cl::opt<bool> refusesScript;
 };
 
 } // namespace mlir::gpulsp

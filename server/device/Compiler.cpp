@@ -55,6 +55,7 @@ static Manifest startManifest(const ProgramOptions &options) {
                        .runsOnGpu = options.runsOnGpu,
                        .arch = options.target->name.str(),
                        .runsOnSimulator = options.runsOnSimulator,
+                       .whyNoGpu = options.whyNoGpu,
                        .limits = getLimits(*options.simulatedTarget)};
   if (FunctionOpInterface called = options.entry;
       called.getName() != "main" || !options.settings.empty())

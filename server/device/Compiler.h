@@ -25,6 +25,8 @@ struct ProgramOptions {
   SinkPolicy sink;
   /// With both, the program uses a GPU if it finds one.
   bool runsOnGpu, runsOnSimulator;
+  /// As `Manifest::whyNoGpu`.
+  std::string whyNoGpu;
   /// The source file, as the program's reports name it.
   std::string file;
   FunctionOpInterface entry;

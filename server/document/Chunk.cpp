@@ -322,7 +322,7 @@ std::optional<Chunk::UnitEdit> Chunk::findUnitEdit(TextChange change) {
   Unit &unit = *after[-1];
   const UnitLayout &layout = unit.layout;
   if (layout.kind != UnitLayout::Kind::Operations || layout.sharesValues ||
-      change.before.end >= layout.range.end)
+      layout.fileLevelItem || change.before.end >= layout.range.end)
     return std::nullopt;
 
   std::unique_ptr<Patch> patch = Patch::find(unit, change);

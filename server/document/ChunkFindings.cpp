@@ -107,12 +107,13 @@ void Chunk::propagate(Changes changes) {
       if (!changes.units.contains(unit.get()) &&
           (overlaps(unit->watched.definitions, changes.definitions) ||
            overlaps(unit->watched.users, changes.users) ||
-           mayHaveBeenCured(*unit))) {
+           mayHaveBeenCured(*unit) || unit->endsBlock)) {
         unit->symbolErrors.clear();
         unit->checks.clear();
         unit->watched = {};
         if (unit->hasIR() && !unit->layout.isModule() &&
-            (unit->verifiesAcrossUnits || !unit->isValid())) {
+            (unit->verifiesAcrossUnits || unit->endsBlock ||
+             !unit->isValid())) {
           Unit::State before = unit->state;
           symbols.remove(*unit);
           verify(unit.get());

@@ -89,23 +89,26 @@ static bool isBytecode(StringRef text) {
                       [&](StringRef start) { return text.starts_with(start); });
 }
 
+void Document::refuse(StringRef code, std::string message) {
+  dropIR();
+  relayout({ChunkLayout()});
+  refusal = {Severity::Error, code, TextRange(), std::move(message)};
+}
+
 void Document::update() {
   if (!pending && !chunks.empty())
     return;
   std::optional<TextChange> change = std::exchange(pending, std::nullopt);
-  refusal.reset();
-  if (options.isTooLarge || getText().size() > maxDocumentSize) {
-    refusal = {Severity::Error, codes::tooLarge, TextRange(),
-               llvm::formatv("the file is larger than the limit of {0} MiB",
-                             maxDocumentSize >> 20)};
-    return dropIR();
-  }
-  if (isBytecode(getText())) {
-    refusal = {
-        Severity::Error, codes::syntax, TextRange(),
-        "this is MLIR bytecode, not text; 'mlir-opt FILE' prints it as text"};
-    return dropIR();
-  }
+  if (options.isTooLarge || getText().size() > maxDocumentSize)
+    return refuse(codes::tooLarge,
+                  llvm::formatv("the file is larger than the limit of {0} MiB",
+                                maxDocumentSize >> 20));
+  if (isBytecode(getText()))
+    return refuse(
+        codes::syntax,
+        "this is MLIR bytecode, not text; 'mlir-opt FILE' prints it as text");
+  if (std::exchange(refusal, std::nullopt))
+    dropIR();
 
   // A context frees nothing that it has seen, so in time it is replaced. This
   // adds at most a quarter to the cost of parsing.
@@ -127,11 +130,12 @@ void Document::update() {
   }
 }
 
-const Chunk *Document::getChunkAt(Offset cursor) const {
-  auto after = llvm::partition_point(chunks, [&](const auto &chunk) {
-    return chunk->getRange().begin <= cursor;
-  });
-  return after == chunks.begin() ? nullptr : after[-1].get();
+const Chunk &Document::getChunkAt(Offset cursor) const {
+  auto after =
+      llvm::partition_point(llvm::drop_begin(chunks), [&](const auto &chunk) {
+        return chunk->getRange().begin <= cursor;
+      });
+  return *after[-1];
 }
 
 void Document::runChecks(Checker checker) {

@@ -44,8 +44,8 @@ public:
           return *chunk;
         });
   }
-  /// Null only if the text is too large.
-  const Chunk *getChunkAt(Offset cursor) const;
+  /// Text that is refused has one chunk, which is empty.
+  const Chunk &getChunkAt(Offset cursor) const;
 
   /// Runs `checker` wherever its last findings may no longer hold.
   void runChecks(Checker checker);
@@ -59,6 +59,7 @@ private:
   void follow(TextChange change);
   void relayout(std::vector<ChunkLayout> layouts);
   bool hasCrashed() const;
+  void refuse(StringRef code, std::string message);
 
   TextBuffer buffer;
   DocumentOptions options;

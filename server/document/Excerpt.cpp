@@ -3,6 +3,7 @@
 #include "server/document/Excerpt.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "server/document/ForeignDialect.h"
+#include "server/text/OldSpellings.h"
 #include "server/text/Tokens.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -86,6 +87,19 @@ static void nameCharacter(StringRef file, Finding &finding) {
                     code);
 }
 
+/// What an older MLIR took, on the line of `error`.
+static std::vector<OldSpelling> findOldSpellingsAt(StringRef file,
+                                                   Offset error) {
+  constexpr size_t reach = 256;
+  StringRef before = file.take_front(error).take_back(reach);
+  StringRef after = file.substr(error, reach).take_until([](char c) {
+    return c == '\n' || c == '\r';
+  });
+  before = before.substr(before.find_last_of("\r\n") + 1);
+  return findOldSpellings(file, {static_cast<Offset>(error - before.size()),
+                                 static_cast<Offset>(error + after.size())});
+}
+
 Finding gpulsp::describeHazard(const Hazard &hazard) {
   return {Severity::Error, hazard.isPastLimit ? codes::tooLarge : codes::syntax,
           hazard.range, hazard.message};
@@ -123,12 +137,14 @@ Finding Excerpt::explain(const Outcome &outcome, TextRange range) const {
           {getTokenAt(std::clamp(*offset, range.begin, range.end), range),
            context.text, /*isError=*/true});
 
+  std::vector<OldSpelling> old = findOldSpellingsAt(file, finding.range.begin);
   StringRef message = error.text, op = finding.range.in(file);
   bool isUnknownOp =
       message.starts_with("Dialect `") ||
       (message.starts_with("custom op '") && message.contains("' is unknown"));
   // A bare word is a slip, or an op of the enclosing op's own dialect.
   if (isUnknownOp && op.contains('.') &&
+      (old.empty() || old.front().range != finding.range) &&
       isForeignDialect(*error.location.getContext(), op.split('.').first)) {
     finding.severity = Severity::Warning;
     finding.code = codes::unknownDialect;
@@ -139,6 +155,8 @@ Finding Excerpt::explain(const Outcome &outcome, TextRange range) const {
         op.split('.').first);
   } else if (message.starts_with("unexpected character")) {
     nameCharacter(file, finding);
+  } else if (!old.empty()) {
+    finding.message += "; " + old.front().explanation;
   }
   return finding;
 }

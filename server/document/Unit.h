@@ -75,6 +75,9 @@ public:
   /// avoided.
   bool isHugeFunction() const;
 
+  /// Whether a function may start elsewhere than where the unit does.
+  bool hasInnerFunctions() const { return mayHoldFunctions; }
+
   /// The outermost ops. The ops of all units of a chunk are linked into one
   /// module, so a module's op holds those of its children.
   ArrayRef<Operation *> getOps() const {
@@ -185,6 +188,9 @@ private:
   Watched watched;
   /// Its verifier may look symbols up for itself.
   bool verifiesAcrossUnits = false;
+  /// Its last op is a terminator, so it is valid only while no op follows it.
+  bool endsBlock = false;
+  bool mayHoldFunctions = false;
   Cache symbolErrors;
   Cache checks;
 };

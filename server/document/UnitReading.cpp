@@ -20,7 +20,7 @@ Unit::~Unit() { detach(); }
 uint64_t Unit::hashText() const {
   return llvm::hash_combine(llvm::xxh3_64bits(buffer[layout.range]),
                             llvm::xxh3_64bits(buffer[layout.footer]),
-                            layout.kind);
+                            layout.kind, layout.hasMisplacedItem());
 }
 
 Mentions Unit::scan() {
@@ -79,10 +79,24 @@ void Unit::reject(Finding why) {
   state = State::Unreadable;
 }
 
+/// Alone, the unit would parse. The message starts with MLIR's words.
+static Finding describeMisplacedItem(StringRef text, const UnitLayout &layout) {
+  Token item = Lexer(text, {layout.range.begin + *layout.fileLevelItem,
+                            layout.range.end})
+                   .next();
+  std::string what =
+      item.is("{-#") ? "a resource section" : "the definition of an alias";
+  return {Severity::Error, codes::syntax, item.range,
+          "expected operation name in quotes: " + what +
+              " cannot stand inside a module; move it out"};
+}
+
 void Unit::parse(Context &context, const AliasTable &aliases,
                  const std::optional<Hazard> &hazard) {
   if (hazard)
     return reject(describeHazard(*hazard));
+  if (layout.hasMisplacedItem())
+    return reject(describeMisplacedItem(buffer.getText(), layout));
   if (layout.isModule() && layout.footer.empty())
     return reject({Severity::Error,
                    codes::syntax,
@@ -114,6 +128,9 @@ void Unit::accept(SourceIndex newIndex) {
   state = State::Invalid;
   ops.assign(llvm::pointer_iterator(home.begin()),
              llvm::pointer_iterator(home.end()));
+  endsBlock = !ops.empty() && ops.back()->hasTrait<OpTrait::IsTerminator>();
+  mayHoldFunctions =
+      ops.size() != 1 || ops.front()->hasTrait<OpTrait::SymbolTable>();
   index = std::move(newIndex);
 }
 
@@ -169,19 +186,17 @@ bool Unit::verifyParts(Context &context) const {
 }
 
 void Unit::verify(Context &context, Operation *only) {
-  // MLIR's verifier reads the arguments of a block that may not be there.
   ArrayRef<OpText> written =
       only ? index.getOps(index.find(only)->range) : index.getOps();
-  const OpText *empty = llvm::find_if(written, [](const OpText &text) {
-    return text.isLaunch && text.op->getNumRegions() == 1 &&
-           text.op->getRegion(0).empty();
+  const OpText *incomplete = llvm::find_if(written, [](const OpText &text) {
+    return text.isLaunch && findMissingParts(text.op);
   });
+
   ArrayRef<Operation *> roots = only ? ArrayRef(only) : ArrayRef(ops);
   auto verifyRoots = [&] {
-    if (empty != written.end())
+    if (incomplete != written.end())
       return LogicalResult(
-          empty->op->emitOpError("has an empty body: it needs a block with the "
-                                 "ids as arguments, and a gpu.terminator"));
+          incomplete->op->emitOpError(*findMissingParts(incomplete->op)));
     // A crash skips the line that clears it.
     hasCrashed = true;
     bool isSound = llvm::all_of(
@@ -193,7 +208,7 @@ void Unit::verify(Context &context, Operation *only) {
   error.reset();
   edit.reset();
   // Which error comes first is found on one core.
-  if (only || empty != written.end() || !isHugeFunction() ||
+  if (only || incomplete != written.end() || !isHugeFunction() ||
       !verifyParts(context))
     error = runVerifier(context, *this, roots, verifyRoots);
   if (error)

@@ -3,7 +3,10 @@
 #include "server/document/Verifier.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Verifier.h"
+#include "passes/Analysis/ChipRequirements.h"
 #include "server/document/Unit.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <variant>
 
 using namespace mlir;
@@ -70,6 +73,22 @@ static Operation *findOnlyOpAt(ArrayRef<Operation *> roots, Location location) {
   return found.size() == 1 ? found.front() : nullptr;
 }
 
+/// The innermost op in `roots` on which the verifier crashes, if it is to blame
+/// alone.
+static Operation *findCrashingOp(Context &context,
+                                 ArrayRef<Operation *> roots) {
+  Operation *found = nullptr;
+  for (Operation *root : roots)
+    root->walk([&](Operation *op) {
+      auto verifyAlone = [&] {
+        return verify(op, /*verifyRecursively=*/false);
+      };
+      if (!found && context.run(verifyAlone).crashed)
+        found = op;
+    });
+  return found;
+}
+
 std::optional<Finding>
 gpulsp::runVerifier(Context &context, const Unit &unit,
                     ArrayRef<Operation *> roots,
@@ -81,6 +100,14 @@ gpulsp::runVerifier(Context &context, const Unit &unit,
                      unit.getText(roots.front()).name};
   if (outcome.errors.empty()) {
     finding.message = describeSilentFailure(outcome, "verifying");
+    if (Operation *op =
+            outcome.crashed ? findCrashingOp(context, roots) : nullptr) {
+      finding.range = unit.getText(op).name;
+      finding.message += (" '" + op->getName().getStringRef() +
+                          "': its operands, block arguments or attributes are "
+                          "not those that the op must have")
+                             .str();
+    }
     return finding;
   }
   const Outcome::Error &first = outcome.errors.front();
@@ -104,6 +131,32 @@ gpulsp::runVerifier(Context &context, const Unit &unit,
     finding.related.push_back(
         {numbered.place(note.location).value_or(finding.range), note.text});
   return finding;
+}
+
+std::optional<std::string> gpulsp::findMissingParts(Operation *op) {
+  if (op->getNumRegions() != 1)
+    return std::nullopt;
+  if (op->getRegion(0).empty())
+    return "has an empty body: it needs a block with the ids as arguments, and "
+           "a gpu.terminator";
+  auto launch = cast<gpu::LaunchOp>(op);
+  auto shared = op->getAttrOfType<IntegerAttr>(
+      gpu::LaunchOp::getNumWorkgroupAttributionsAttrName());
+  int64_t numShared = shared ? shared.getValue().getSExtValue() : 0;
+  if (numShared < 0)
+    return "has a negative count of workgroup attributions";
+
+  // MLIR's count leaves out the six that come with a cluster.
+  ArrayRef<int32_t> groups = launch.getProperties().operandSegmentSizes;
+  constexpr size_t firstClusterGroup = 7;
+  int64_t needed = gpu::LaunchOp::kNumConfigRegionAttributes + 6 + numShared;
+  int64_t present = op->getRegion(0).getNumArguments();
+  if (llvm::is_contained(groups.slice(firstClusterGroup, 3), 0) ||
+      present >= needed)
+    return std::nullopt;
+  return llvm::formatv("has a cluster, so its body needs {0} arguments, with "
+                       "the cluster's ids and sizes, but has {1}",
+                       needed, present);
 }
 
 /// The messages keep MLIR's words, which lit tests expect.
@@ -187,6 +240,7 @@ SymbolVerdict gpulsp::verifySymbolUses(Context &context, const Unit &unit,
   SymbolVerdict verdict;
   Operation *table =
       part.ops.begin()->getParentWithTrait<OpTrait::SymbolTable>();
+  bool isInGpuModule = isa_and_nonnull<gpu::GPUModuleOp>(table);
   auto verify = [&](Operation *op, function_ref<LogicalResult()> verifier) {
     if (std::optional<Finding> error = runVerifier(context, unit, op, verifier))
       verdict.errors.push_back(std::move(*error));
@@ -202,6 +256,8 @@ SymbolVerdict gpulsp::verifySymbolUses(Context &context, const Unit &unit,
     verdict.hasDirectLookups |=
         refers && !isa<SymbolUserOpInterface, gpu::LaunchFuncOp>(op);
 
+    if (isInGpuModule && op->getName().getDialectNamespace() == "nvvm")
+      verify(op, [&] { return verifyTargetsHave(op); });
     // MLIR has verified a table inside a unit, all but this.
     if (op->hasTrait<OpTrait::SymbolTable>() && !unit.getLayout().isModule())
       op->walk([&](gpu::LaunchFuncOp launch) {

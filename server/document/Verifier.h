@@ -18,6 +18,10 @@ std::optional<Finding> runVerifier(Context &context, const Unit &unit,
                                    ArrayRef<Operation *> roots,
                                    function_ref<LogicalResult()> verifier);
 
+/// Why MLIR's verifier must not see `launch`, whose block and arguments it
+/// would read without looking whether they are there.
+std::optional<std::string> findMissingParts(Operation *launch);
+
 struct SymbolVerdict {
   std::vector<Finding> errors;
   /// An op refers to a symbol that it may look up in its own verifier.
@@ -25,7 +29,8 @@ struct SymbolVerdict {
 };
 
 /// Verifies what the ops of `part` say of symbols, except of those whose text
-/// is broken. Unlike MLIR, checks a gpu.launch_func at any depth.
+/// is broken, and that their module's targets have them. Unlike MLIR, checks a
+/// gpu.launch_func at any depth.
 SymbolVerdict verifySymbolUses(Context &context, const Unit &unit,
                                const Part &part, SymbolIndex &symbols);
 

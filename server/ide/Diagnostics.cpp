@@ -4,6 +4,7 @@
 #include "server/ide/Expectations.h"
 #include "server/ide/Suppressions.h"
 #include "server/ide/checks/Checks.h"
+#include "server/ide/run/RunComment.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -53,7 +54,7 @@ std::vector<Finding> gpulsp::getDiagnostics(Document &document,
   llvm::SmallMapVector<StringRef, std::vector<FindingRef>, 4> byCode;
   llvm::StringSet<> unknownDialects;
   Suppressions suppressions(document, settings);
-  document.forEachFinding([&](FindingRef ref) {
+  auto add = [&](FindingRef ref) {
     if (suppressions.hides(ref))
       return;
     const Finding &finding = *ref.stored;
@@ -64,7 +65,13 @@ std::vector<Finding> gpulsp::getDiagnostics(Document &document,
     else if (finding.code != codes::unknownDialect ||
              unknownDialects.insert(finding.message).second)
       findings.push_back(ref.get());
-  });
+  };
+  document.forEachFinding(add);
+  // No check sees a comment, as an edit to one leaves every unit as it is.
+  std::vector<Finding> inComments;
+  RunComment::check(document, inComments);
+  for (const Finding &finding : inComments)
+    add({&finding, nullptr});
 
   for (std::vector<FindingRef> &alike : llvm::make_second_range(byCode)) {
     if (focus && alike.size() > maxPublishedPerCheck)
@@ -75,6 +82,16 @@ std::vector<Finding> gpulsp::getDiagnostics(Document &document,
   }
   sortByPlace(findings);
   removeExpectedErrors(document.getBuffer(), findings);
+  return findings;
+}
+
+std::vector<Finding> gpulsp::getErrors(Document &document, Settings settings) {
+  settings.wantsOnlyErrors = true;
+  std::vector<Finding> findings = getDiagnostics(document, settings);
+  document.forgetChecks();
+  llvm::erase_if(findings, [](const Finding &finding) {
+    return finding.severity != Severity::Error;
+  });
   return findings;
 }
 

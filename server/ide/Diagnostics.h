@@ -17,6 +17,9 @@ std::vector<Finding> getDiagnostics(Document &document,
                                     const Settings &settings,
                                     std::optional<Offset> focus = std::nullopt);
 
+/// The same, but of errors alone, which is quicker.
+std::vector<Finding> getErrors(Document &document, Settings settings);
+
 /// The errors that keep some of the text from being read, without any checks.
 std::vector<Finding> getReadErrors(const Document &document);
 

@@ -92,6 +92,7 @@ static void addSizes(Markup &markup, const Unit &unit, gpu::LaunchOp launch) {
 
   std::string shared = spellSharedMemory(unit, launch);
   items.push_back("Shared memory: " + (shared.empty() ? "none" : shared));
+  markup.addParagraph(Phrase().bold("Sizes"));
   markup.addList(items);
 }
 
@@ -101,17 +102,24 @@ static void addArguments(Markup &markup, const Unit &unit,
   if (captures.arguments.empty())
     return;
   auto name = [&](Value value) { return unit.spell(value); };
-  std::vector<Markup::Row> rows = {{"Name", "Type", "Bytes", "Why it stays"}};
-  for (Value value : ArrayRef(captures.arguments).take_front(maxListed)) {
+  // An editor shows only the first lines, so what was computed comes first.
+  SmallVector<Value> arguments = captures.arguments;
+  std::ranges::stable_partition(arguments, [&](Value value) {
+    return !captures.whyStays(value).isPlainInput();
+  });
+  // In a table's narrow cells, types would be broken.
+  SmallVector<Phrase> items;
+  for (Value value : ArrayRef(arguments).take_front(maxListed)) {
     constexpr size_t maxTypeLength = 120;
-    std::string type = abbreviate(unit.spell(value.getType()), maxTypeLength);
-    std::optional<uint64_t> bytes = getParameterBytes(value.getType());
-    rows.push_back(
-        {Phrase().code(name(value)), Phrase().code(type),
-         bytes ? std::to_string(*bytes) : "?",
-         explainStay(value, captures.whyStays(value), policy, name)});
+    Phrase &item = items.emplace_back();
+    item.code(name(value) + ": " +
+              abbreviate(unit.spell(value.getType()), maxTypeLength));
+    if (std::optional<uint64_t> bytes = getParameterBytes(value.getType()))
+      item.text(" (" + countOf(*bytes, "byte") + ")");
+    item.text(": ").append(
+        explainStay(value, captures.whyStays(value), policy, name));
   }
-  markup.addTable(rows);
+  markup.addList(items);
   if (captures.arguments.size() > maxListed)
     markup.addParagraph("and " + Twine(captures.arguments.size() - maxListed) +
                         " more");
@@ -148,10 +156,10 @@ Markup gpulsp::describeLaunch(const Chunk &chunk, gpu::LaunchOp launch,
               "::" + formatSymbol(plan.kernelName));
   }
   markup.addParagraph(title);
-  addSizes(markup, unit, launch);
 
   Captures captures = analyzeCaptures(launch.getBody(), settings.sink);
   addArguments(markup, unit, captures, settings.sink);
+  addSizes(markup, unit, launch);
   addNames(markup, "Sunk into the kernel:", ArrayRef(captures.sunk),
            [&](Operation *op) { return unit.spell(op->getResult(0)); });
   if (!refusal)

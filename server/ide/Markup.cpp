@@ -91,8 +91,10 @@ void Markup::addList(ArrayRef<Phrase> items) {
 static std::string renderMarkdownTable(ArrayRef<Markup::Row> rows) {
   std::string table;
   for (const Markup::Row &row : rows) {
+    // VS Code leaves no room between columns.
     for (const Phrase &cell : row)
-      table += "| " + cell.render(MarkupKind::Markdown, true) + " ";
+      table += "| " + cell.render(MarkupKind::Markdown, true) +
+               (&row == rows.begin() && &cell != &row.back() ? "&emsp; " : " ");
     table += "|\n";
     if (&row != rows.begin())
       continue;

@@ -5,9 +5,14 @@
 using namespace mlir;
 using namespace mlir::gpulsp;
 
+Offset Query::skipIndentation() const {
+  return std::max<Offset>(cursor, buffer.getLineAt(cursor).begin +
+                                      buffer.getIndentation(cursor).size());
+}
+
 Operation *Query::findOp(function_ref<bool(Operation *)> isWanted) const {
   auto findAround = [&](Offset offset) -> Operation * {
-    const Unit *owner = chunk ? chunk->getUnitAt(offset) : nullptr;
+    const Unit *owner = chunk->getUnitAt(offset);
     std::optional<OpText> text =
         owner && owner->isValid() ? owner->getOpAt(offset) : std::nullopt;
     Operation *op = text ? text->op : nullptr;
@@ -22,8 +27,6 @@ Operation *Query::findOp(function_ref<bool(Operation *)> isWanted) const {
   if (cursor > first)
     if (Operation *op = findAround(cursor))
       return op;
-  if (!chunk)
-    return nullptr;
   for (const Unit &candidate : chunk->getUnits(line)) {
     if (!candidate.isValid())
       continue;
@@ -38,7 +41,7 @@ Operation *Query::findOp(function_ref<bool(Operation *)> isWanted) const {
 Attribute gpulsp::parseAttributeAt(const Query &query, TextRange range) {
   StringRef text = query.buffer.getText();
   Mentions mentions = findMentions(text, range);
-  if (!query.chunk || mentions.hazard)
+  if (mentions.hazard)
     return {};
   const AliasTable &aliases = query.chunk->getAliases();
 

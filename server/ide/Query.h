@@ -21,6 +21,8 @@ struct Settings {
   bool reportsInputs = false;
   /// The codes of findings that are not reported.
   std::vector<StringRef> disabledCodes;
+  /// The checks that can find no error are skipped.
+  bool wantsOnlyErrors = false;
 
   bool operator==(const Settings &) const = default;
 };
@@ -29,8 +31,13 @@ struct Settings {
 struct Query {
   Query(const Document &document, const Settings &settings, Offset cursor)
       : document(document), buffer(document.getBuffer()), settings(settings),
-        cursor(cursor), chunk(document.getChunkAt(cursor)),
-        unit(chunk ? chunk->getUnitAt(cursor) : nullptr) {}
+        cursor(cursor), chunk(&document.getChunkAt(cursor)),
+        unit(chunk->getUnitAt(cursor)) {}
+
+  /// The cursor, or if that is in its line's indentation, the end of that.
+  Offset skipIndentation() const;
+  /// As `unit`, but the indentation before a unit counts as a part of it.
+  const Unit *findUnit() const { return chunk->getUnitAt(skipIndentation()); }
 
   /// The innermost op of a kind at the cursor, or else one on its line. Null
   /// unless its unit is valid.
@@ -43,7 +50,7 @@ struct Query {
   const TextBuffer &buffer;
   const Settings &settings;
   Offset cursor;
-  /// Null only if the text is too large.
+  /// Never null.
   const Chunk *chunk;
   /// Null between units.
   const Unit *unit;

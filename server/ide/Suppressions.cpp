@@ -18,8 +18,7 @@ static TextRange findSubject(const Document &document, Token comment) {
                  .next()
                  .range.begin;
   TextRange line = buffer.getLineAt(anchor), subject = line;
-  const Chunk *chunk = document.getChunkAt(anchor);
-  for (const Unit &unit : chunk->getUnits(line)) {
+  for (const Unit &unit : document.getChunkAt(anchor).getUnits(line)) {
     if (line.touches(unit.getRange().begin))
       subject.end = std::max(subject.end, unit.getRange().end);
     SmallVector<OpText> ops = unit.getOpsIn(line);

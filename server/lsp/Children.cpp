@@ -95,14 +95,25 @@ Child Children::start(const OpenFile &file, Offset place, Task task) {
   child.state = std::make_shared<Child::State>();
   pool.async([&connection = session.connection, state = child.state, command,
               name = file.getFileName(), task = std::move(task)] {
-    auto post = [&](const auto &callback, auto argument) {
+    auto post = [&](const auto &callback, auto... arguments) {
       if (callback)
-        connection.post([state, callback, argument = std::move(argument)] {
-          if (!state->isDropped)
-            callback(argument);
-        });
+        connection.post(
+            [state, callback, ... arguments = std::move(arguments)] {
+              if (!state->isDropped)
+                callback(arguments...);
+            });
     };
-    auto onText = [&](std::string piece) { post(task.onText, piece); };
+    bool isSilent = true;
+    auto onText = [&](std::string piece) {
+      isSilent = false;
+      post(task.onText, piece);
+    };
+    auto poll = [&, start = std::chrono::steady_clock::now()] {
+      if (std::chrono::steady_clock::now() - start > Seconds(1) &&
+          std::exchange(isSilent, false))
+        post(task.onSilence);
+      return state->isCancelled.load();
+    };
     Collector collector(name, task.maxOutputBytes, onText);
     if (state->isCancelled)
       return post(task.onEnd, ChildResult());
@@ -113,7 +124,7 @@ Child Children::start(const OpenFile &file, Offset place, Task task) {
               .onOutput = [&](StringRef part) { collector.addOutput(part); },
               .onErrors = [&](StringRef part) { collector.addErrors(part); },
               .timeout = task.timeout,
-              .isCancelled = [&] { return state->isCancelled.load(); },
+              .isCancelled = poll,
               // The child needs time to stop its own child.
               .grace = Seconds(3)})));
   });

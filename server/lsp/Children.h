@@ -66,10 +66,12 @@ public:
     std::string text;
     std::optional<Seconds> timeout = Seconds(60);
     size_t maxOutputBytes = size_t(64) << 20;
-    /// Both are called on the server's thread.
+    /// These are called on the server's thread.
     std::function<void(ChildResult)> onEnd;
     /// Receives the output and the report as text, piece by piece.
     std::function<void(std::string)> onText;
+    /// Called if its first second has passed without any text.
+    std::function<void()> onSilence;
   };
 
   Children(Session &session, unsigned maxAtOnce)

@@ -49,6 +49,10 @@ static llvm::Error setDisabledCodes(Settings &settings,
   return llvm::Error::success();
 }
 
+bool ClientSettings::isDevice(StringRef name) {
+  return llvm::is_contained({"auto", "gpu", "sim"}, name);
+}
+
 llvm::Error ClientSettings::set(StringRef name, const json::Value &value) {
   if (name == "sink")
     return setSink(*this, value);
@@ -60,6 +64,10 @@ llvm::Error ClientSettings::set(StringRef name, const json::Value &value) {
     if (!value.getAsBoolean())
       return expected("true or false");
     reportsInputs = *value.getAsBoolean();
+  } else if (name == "runOn") {
+    if (!isDevice(value.getAsString().value_or("")))
+      return expected(R"("auto", "gpu" or "sim")");
+    runOn = *value.getAsString();
   } else if (name == "timeout") {
     if (value.getAsNumber().value_or(-1) < 0)
       return expected("a number of seconds");

@@ -15,6 +15,10 @@ struct ClientSettings : Settings {
   /// The flags that give a subcommand the same `Settings`.
   std::vector<std::string> getFlags() const;
 
+  static bool isDevice(StringRef name);
+
+  /// Where a run goes that does not say.
+  std::string runOn = "auto";
   /// Of a run. Zero is no limit.
   Seconds timeout{60};
   std::string launcher;

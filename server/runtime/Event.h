@@ -37,7 +37,7 @@ struct Event {
   unsigned otherLine = 0;
   unsigned otherColumn = 0;
   /// The message in a few words, for a lens or a hint. Traffic that is fine has
-  /// none, and is left out of the text report.
+  /// none, and is left out of the text report. For a device, why it is no GPU.
   std::string label;
 
   /// A line about `file`; empty for traffic that is fine.

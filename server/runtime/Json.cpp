@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, module, sharedArrays,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, elementType)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
                                    buffers, runsOnGpu, ptx, runsOnSimulator,
-                                   limits)
+                                   whyNoGpu, limits)
 NLOHMANN_JSON_SERIALIZE_ENUM(Event::Kind, {{Event::Kind::Note, "note"},
                                            {Event::Kind::Device, "device"},
                                            {Event::Kind::Error, "error"},

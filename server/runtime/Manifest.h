@@ -31,6 +31,8 @@ struct Manifest {
   std::vector<std::string> ptx;
 
   bool runsOnSimulator = false;
+  /// Set if the simulator stands in for a GPU that was looked for.
+  std::string whyNoGpu;
   Limits limits;
 
   std::string toJson() const;

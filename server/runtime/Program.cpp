@@ -90,8 +90,8 @@ static sigset_t blockStopSignals() {
   return signals;
 }
 
-static Backend *chooseBackend() {
-  std::string whyNot;
+/// Sets `whyNot` if it looks for a GPU in vain.
+static Backend *chooseBackend(std::string &whyNot) {
   if (getManifest().runsOnGpu)
     if (std::unique_ptr<Backend> gpu = createCudaBackend(whyNot))
       return gpu.release();
@@ -109,8 +109,13 @@ int main(int argc, char **argv) {
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   sigset_t stopSignals = blockStopSignals();
-  backend = chooseBackend();
-  report({Event::Kind::Device, backend->describe()});
+  std::string whyNoGpu = getManifest().whyNoGpu;
+  backend = chooseBackend(whyNoGpu);
+  report({.kind = Event::Kind::Device,
+          .message = backend->describe(),
+          .label = whyNoGpu});
+  if (!whyNoGpu.empty())
+    report({Event::Kind::Note, "No GPU can be used: " + whyNoGpu});
   if (!getManifest().call.empty())
     report({Event::Kind::Note, getManifest().call});
 

@@ -114,3 +114,13 @@ Offset gpulsp::skipTrailingComment(StringRef text, Offset offset) {
   bool endsLine = rest.empty() || rest.front() == '\r' || rest.front() == '\n';
   return endsLine ? text.size() - rest.size() : offset;
 }
+
+std::optional<TextRange> gpulsp::readValueUse(Lexer &lexer) {
+  Token name = lexer.next();
+  if (!name.is(TokenKind::Value))
+    return std::nullopt;
+  if (Token number = lexer.peek();
+      number.is(TokenKind::Attribute) && number.range.begin == name.range.end)
+    name.range.end = lexer.next().range.end;
+  return name.range;
+}

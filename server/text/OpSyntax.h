@@ -1,6 +1,6 @@
 //===- OpSyntax.h - Find the parts of an op in its text -------------------===//
 //
-// All of these take text that is known to parse.
+// They give sense only for text that parses, but take any.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,6 +32,9 @@ Token skipAngleBrackets(Lexer &lexer);
 /// The edit that gives the op the attribute `entry`, for an op that writes its
 /// attributes as a module does. `op` starts at its name.
 TextEdit addModuleAttribute(StringRef text, TextRange op, StringRef entry);
+
+/// Reads `%a` or `%a#1`, if that is next.
+std::optional<TextRange> readValueUse(Lexer &lexer);
 
 /// Extends the use of a value over a `#1` that follows it.
 TextRange withResultNumber(StringRef text, TextRange name);

@@ -187,6 +187,8 @@ bool Splitter::readTokens(UnitLayout &unit, const Token &first, int &brackets,
   do {
     if (token.is('{') ||
         (token.is(TokenKind::Punctuation) && token.is("{-#"))) {
+      if (!token.is('{') && !braces && !unit.fileLevelItem)
+        unit.fileLevelItem = token.range.begin - first.range.begin;
       bool isBody = looksForBody && !braces &&
                     (first.is(TokenKind::String)
                          ? brackets == 1 && previous.is('(')
@@ -237,15 +239,17 @@ bool Splitter::readTokens(UnitLayout &unit, const Token &first, int &brackets,
 
 void Splitter::readItem(int parent, unsigned depth) {
   Token first = token;
-  bool isAlias = parent < 0 && startsAlias();
+  bool isAlias = startsAlias();
   UnitLayout unit;
+  if (isAlias)
+    unit.fileLevelItem = 0;
   unit.kind = getKind(first);
   unit.parent = parent;
   int brackets = 0;
   bool hasBody = readTokens(unit, first, brackets,
                             unit.isModule() && depth < maxModuleDepth);
   unit.range = {first.range.begin, previous.range.end};
-  if (isAlias) {
+  if (isAlias && parent < 0) {
     chunk.aliases.push_back(unit.range);
     return;
   }
@@ -290,6 +294,10 @@ void Splitter::mergeSharers(size_t firstChild, int parent) {
     return;
   auto *last = llvm::find_if(llvm::reverse(children), shares).base() - 1;
   first->range.end = last->range.end;
+  for (const UnitLayout &unit : llvm::make_range(first, last + 1))
+    if (unit.fileLevelItem && !first->fileLevelItem && unit.parent == parent)
+      first->fileLevelItem =
+          unit.range.begin + *unit.fileLevelItem - first->range.begin;
   int kept = first - units.data(), removed = last - first;
   units.erase(units.begin() + kept + 1, units.begin() + kept + 1 + removed);
   for (UnitLayout &unit : llvm::drop_begin(units, kept + 1))
@@ -367,7 +375,7 @@ bool gpulsp::remainsOneUnit(StringRef text, TextRange range,
     return false;
   const UnitLayout &unit = chunks[0].units[0];
   if (unit.range != range || unit.kind != Kind::Operations || !unit.isClosed ||
-      unit.sharesValues)
+      unit.sharesValues || unit.fileLevelItem)
     return false;
   // A comment or an unclosed string on the last line may go on past the range.
   Lexer lastLine(text,

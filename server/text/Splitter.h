@@ -35,10 +35,14 @@ struct UnitLayout {
   TextRange range;
   /// For a module, from the `}` of its body on.
   TextRange footer;
+  /// How far into `range` there is an alias's definition or a `{-# #-}`
+  /// section, which only the top of a file may have.
+  std::optional<Offset> fileLevelItem;
 
   bool isModule() const {
     return kind == Kind::Module || kind == Kind::GpuModule;
   }
+  bool hasMisplacedItem() const { return fileLevelItem && parent >= 0; }
   bool operator==(const UnitLayout &) const = default;
 };
 

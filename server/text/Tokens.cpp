@@ -43,6 +43,22 @@ void gpulsp::forEachLineWith(const TextBuffer &buffer, TextRange range,
   }
 }
 
+Offset gpulsp::includeCommentAbove(const TextBuffer &buffer, Offset offset) {
+  if (!buffer.startsLine(offset))
+    return offset;
+  offset = buffer.getLineAt(offset).begin;
+  for (unsigned line = buffer.getLine(offset); line--;) {
+    Token above =
+        Lexer(buffer.getText(), buffer.getLineRange(line)).nextOrComment();
+    if (!above.is(TokenKind::Comment) || above.text.contains("RUN:") ||
+        above.text.starts_with("// -----") || above.text.starts_with("//==="))
+      break;
+    offset =
+        above.range.begin - buffer.getIndentation(above.range.begin).size();
+  }
+  return offset;
+}
+
 bool gpulsp::startsResults(const Token &token, Lexer after) {
   if (!token.is(TokenKind::Value))
     return false;

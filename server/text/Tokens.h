@@ -23,6 +23,10 @@ bool contains(StringRef text, StringRef needle);
 void forEachLineWith(const TextBuffer &buffer, TextRange range,
                      StringRef needle, function_ref<void(TextRange)> visit);
 
+/// The start of the lines of the op at `offset`, with the comment that stands
+/// right above it. A RUN line, a split marker or a banner is no such comment.
+Offset includeCommentAbove(const TextBuffer &buffer, Offset offset);
+
 /// Whether `token` is the first of the results of an op. `after` stands behind
 /// it.
 bool startsResults(const Token &token, Lexer after);

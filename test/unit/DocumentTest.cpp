@@ -35,7 +35,7 @@ static void expectSameIR(const std::string &text, Oracle &oracle) {
   ASSERT_TRUE(whole) << oracle.messages << text;
   ASSERT_THAT(getErrors(text), IsEmpty()) << text;
   EXPECT_EQ(print(*cloneWithTextLocations(file.document,
-                                          *file.document.getChunkAt(0), "")),
+                                          file.document.getChunkAt(0), "")),
             print(*whole));
 }
 
@@ -90,7 +90,7 @@ TEST(Document, AgreesWithTheUpstreamToolsOnTheCorpus) {
     std::string text = readFile(corpusFile.path);
     File file(text);
     auto getChunk = [&](Offset offset) {
-      return file.document.getChunkAt(offset);
+      return &file.document.getChunkAt(offset);
     };
     std::set<const Chunk *> ours, foreign, theirs;
     file.document.forEachFinding([&](FindingRef finding) {

@@ -40,7 +40,7 @@ TEST(Extract, IsValidAndHasTheSameKernelInTheSamePlace) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     File file(generateProgram(seed),
               {.hugeUnitSize = seed % 3 ? 0U : 1U << 20});
-    for (const Unit &unit : file.document.getChunkAt(0)->getUnits()) {
+    for (const Unit &unit : file.document.getChunkAt(0).getUnits()) {
       for (const OpText &launch : unit.getLaunches()) {
         Query query(file.document, file.settings, launch.name.begin);
         File extract(Extract::forPreview(query, launch.op).getText());
@@ -79,7 +79,8 @@ TEST(Extract, ForARunHasTheEntryItsArgumentsAndAllErrors) {
   File file("// gpu-run: n=1\n" + withLaunch("%n: index", "", "", "other") +
             "// gpu-run: n=2\n\n" + withLaunch("%n: index", "", "", "wanted") +
             "func.func @broken() { oops }");
-  EXPECT_THAT(Extract::forRun(file.at("@wanted")).getText(),
+  EXPECT_THAT(Extract::forRun(file.document, *findRunTarget(file.at("@wanted")))
+                  .getText(),
               AllOf(HasSubstr("n=2"), HasSubstr("oops"), Not(HasSubstr("n=1")),
                     Not(HasSubstr("@other"))));
 }

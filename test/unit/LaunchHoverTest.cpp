@@ -20,26 +20,27 @@ TEST(LaunchHover, ShowsSizesArgumentsSunkOpsAndCopies) {
   EXPECT_THAT(hoverOnLaunch(file, "gpu.launch"),
               StartsWith(R"(gpu.launch becomes @work_kernel::@work_kernel
 
+5 arguments (184 bytes)
+
+- %ktiles: index (8 bytes): it is too costly to repeat in every thread (arith.divui)
+- %A: memref<?x?xf32> (56 bytes): it is an argument of the function
+- %B: memref<?x?xf32> (56 bytes): it is an argument of the function
+- %alpha: f32 (4 bytes): it is an argument of the function
+- %C: memref<?x?xf32> (56 bytes): it is an argument of the function
+
+Sizes
+
 - Grid: %gn × %gm × 1
 - Block: 16 × 16 × 1 = 256 threads
 - Total threads: 256 × %gn × %gm
 - Shared memory: 2048 bytes static
-
-5 arguments (184 bytes)
-
-Name     Type             Bytes  Why it stays
-%A       memref<?x?xf32>  56     it is an argument of the function
-%B       memref<?x?xf32>  56     it is an argument of the function
-%ktiles  index            8      it is too costly to repeat in every thread (arith.divui)
-%alpha   f32              4      it is an argument of the function
-%C       memref<?x?xf32>  56     it is an argument of the function
 
 Sunk into the kernel: %tile, %c0, %c1, %zero
 
 Copied into its module: nothing)"));
   EXPECT_THAT(hoverOnLaunch(file, "blocks(%bx, %by, %bz) in (%gx = %nb",
                             MarkupKind::Markdown),
-              AllOf(HasSubstr("| `%v` | `memref<?xf32>` | 40 |"),
+              AllOf(HasSubstr("- `%v: memref<?xf32>` (40 bytes)"),
                     HasSubstr("**Copied into its module:** `@scale`")));
 }
 

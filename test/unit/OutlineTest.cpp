@@ -35,7 +35,7 @@ static size_t expectEditsMatchPass(const std::string &text, SinkPolicy policy,
   File file(text);
   if (!getReadErrors(file.document).empty() || !oracle.parse(text))
     return 0;
-  const Chunk &chunk = *file.document.getChunkAt(0);
+  const Chunk &chunk = file.document.getChunkAt(0);
   SmallVector<gpu::LaunchOp> launches = getLaunches(chunk.getRoot());
   for (size_t chosen = 0; chosen <= launches.size() && !launches.empty();
        ++chosen) {

@@ -41,15 +41,28 @@ struct CodeAction {
   std::optional<CommandCall> command;
   /// The code of the findings that it answers.
   StringRef fixes;
-  bool isPreferred = false;
+  /// It is what should be done about such a finding.
+  bool isCure = false;
+  /// If set, it answers only the findings that have a note on this.
+  std::optional<TextRange> subject;
   /// Its edits take time in proportion to the file.
   bool touchesWholeFile = false;
+
+  bool answers(const Finding &finding) const;
 };
 
 using CodeActionList = std::vector<CodeAction>;
 
 /// Those of all in Actions.def. `selection` starts at the query's cursor.
 CodeActionList getActions(const Query &query, TextRange selection);
+
+/// The action for an editor's Auto Fix: the cure of the gravest of `findings`
+/// at the selection, or else on its lines. Where nothing is found, it is
+/// outlining.
+const CodeAction *choosePreferred(const CodeActionList &actions,
+                                  ArrayRef<Finding> findings,
+                                  const TextBuffer &buffer,
+                                  TextRange selection);
 
 #define CODE_ACTION(function)                                                  \
   void function(const Query &query, TextRange selection,                       \

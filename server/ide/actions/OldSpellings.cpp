@@ -1,6 +1,6 @@
 //===- OldSpellings.cpp - Update what MLIR used to accept -----------------===//
 //
-//   gpu.printf "%d" %i : i32              =>  gpu.printf "%d", %i : i32
+//   %c = addf %a, %b : f32                =>  %c = arith.addf %a, %b : f32
 //
 //   gpu.host_register %m : memref<4xf32>  =>  %m_unranked = memref.cast %m ...
 //                                             gpu.host_register %m_unranked ...
@@ -9,56 +9,20 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "server/text/OldSpellings.h"
 #include "server/ide/actions/Actions.h"
 #include "server/ide/actions/Registration.h"
 #include "server/text/OpSyntax.h"
+#include "server/text/Tokens.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-/// Reads `%a` or `%a#1`.
-static std::optional<TextRange> readValue(Lexer &lexer) {
-  Token name = lexer.next();
-  if (!name.is(TokenKind::Value))
-    return std::nullopt;
-  if (Token number = lexer.peek();
-      number.is(TokenKind::Attribute) && number.range.begin == name.range.end)
-    name.range.end = lexer.next().range.end;
-  return name.range;
-}
-
-namespace {
-/// An op in an old spelling.
-struct Outdated {
-  /// As much of it as an error can be placed in.
-  TextRange range;
-  StringRef title;
-  llvm::unique_function<TextEdits()> update;
-};
-} // namespace
-
-static std::optional<Outdated> readPrintf(Token name, Lexer lexer) {
-  Token format = lexer.next(), after;
-  if (!format.is(TokenKind::String))
-    return std::nullopt;
-  do {
-    if (!readValue(lexer))
-      return std::nullopt;
-    after = lexer.next();
-  } while (after.is(','));
-  // `%pair:2 = ...` would be the next op.
-  Token type = lexer.next();
-  if (!after.is(':') || type.is(TokenKind::Number))
-    return std::nullopt;
-  Offset end = format.range.end;
-  return Outdated{{name.range.begin, type.range.end},
-                  "Insert a comma after the format",
-                  [end] { return TextEdits{{{end, end}, ","}}; }};
-}
-
-static std::optional<Outdated> readRegistration(const Query &query, Token name,
-                                                Lexer lexer) {
-  std::optional<TextRange> value = readValue(lexer);
+/// The cast that a `gpu.host_register` of a ranked memref needs, and the end of
+/// that op. `lexer` stands behind the op's name.
+static std::optional<std::pair<TextEdits, Offset>>
+castToUnranked(const Query &query, const Unit &unit, Token name, Lexer lexer) {
+  std::optional<TextRange> value = readValueUse(lexer);
   if (!value || !lexer.next().is(':'))
     return std::nullopt;
   TextRange written = lexer.next().range;
@@ -69,46 +33,92 @@ static std::optional<Outdated> readRegistration(const Query &query, Token name,
   if (!type)
     return std::nullopt;
 
-  auto update = [&query, name, value = *value, written, type] {
-    const TextBuffer &buffer = query.buffer;
-    UnrankedCast unranked(buffer, query.unit->getRange(), buffer[value], type,
-                          buffer[written]);
-    return TextEdits{
-        insertBefore(buffer, name.range.begin, unranked.definition),
-        {value, unranked.name},
-        {written, unranked.unrankedType}};
-  };
-  return Outdated{{name.range.begin, written.end},
-                  "Cast to an unranked memref first",
-                  update};
+  const TextBuffer &buffer = query.buffer;
+  UnrankedCast unranked(buffer, unit.getRange(), buffer[*value], type,
+                        buffer[written]);
+  return {{{insertBefore(buffer, name.range.begin, unranked.definition),
+            {*value, unranked.name},
+            {written, unranked.unrankedType}},
+           written.end}};
+}
+
+static void addCast(const Query &query, const Unit &unit, TextRange near,
+                    TextRange lines, CodeActionList &actions) {
+  Lexer lexer(query.buffer.getText(), {near.begin, unit.getRange().end});
+  for (Token token; (token = lexer.next()) && token.range.begin <= near.end;) {
+    if (!token.is("gpu.host_register") && !token.is("gpu.host_unregister"))
+      continue;
+    auto cast = castToUnranked(query, unit, token, lexer);
+    if (!cast || cast->second < lines.begin)
+      continue;
+    return actions.push_back(
+        {.title = "Cast to an unranked memref first",
+         .getEdits = [edits = cast->first] { return edits; },
+         .fixes = codes::syntax,
+         .isCure = true});
+  }
+}
+
+static TextEdits update(ArrayRef<OldSpelling> spellings) {
+  TextEdits edits;
+  for (const OldSpelling &old : spellings)
+    edits.push_back({old.range, old.replacement});
+  return edits;
+}
+
+/// Those in the units that do not parse.
+static std::vector<OldSpelling> findAllOldSpellings(const Document &document) {
+  std::vector<OldSpelling> all;
+  for (const Chunk &chunk : document.getChunks())
+    for (const Unit &unit : chunk.getUnits())
+      if (!unit.hasIR())
+        llvm::append_range(
+            all, findOldSpellings(document.getText(), unit.getLayout().range));
+  return all;
+}
+
+static std::string getUpdateTitle(const TextBuffer &buffer,
+                                  const OldSpelling &old) {
+  if (old.range.empty())
+    return "Insert a comma after the format";
+  return "Replace '" + abbreviate(buffer[old.range], 40) + "' with '" +
+         old.replacement + "'";
 }
 
 void gpulsp::addOldSpellingFixes(const Query &query, TextRange selection,
                                  CodeActionList &actions) {
-  if (!query.unit || query.unit->isValid())
-    return;
   const TextBuffer &buffer = query.buffer;
+  const Unit *unit = query.findUnit();
+  if (!unit || unit->isValid())
+    return;
   // The op may start some lines before its error.
   constexpr unsigned maxLines = 8;
   unsigned line = buffer.getLine(selection.begin);
   TextRange lines = {buffer.getLineRange(line).begin,
                      buffer.getLineAt(selection.end).end};
-  Lexer lexer(buffer.getText(),
-              {buffer.getLineRange(line - std::min(line, maxLines)).begin,
-               query.unit->getRange().end});
+  TextRange near = {buffer.getLineRange(line - std::min(line, maxLines)).begin,
+                    lines.end};
+  addCast(query, *unit, near, lines, actions);
 
-  for (Token token; (token = lexer.next()) && token.range.begin <= lines.end;) {
-    std::optional<Outdated> op;
-    if (token.is("gpu.printf"))
-      op = readPrintf(token, lexer);
-    else if (token.is("gpu.host_register") || token.is("gpu.host_unregister"))
-      op = readRegistration(query, token, lexer);
-    if (!op || op->range.end < lines.begin)
-      continue;
-    actions.push_back({.title = op->title.str(),
-                       .getEdits = std::move(op->update),
-                       .fixes = codes::syntax,
-                       .isPreferred = true});
+  std::vector<OldSpelling> found = findOldSpellings(buffer.getText(), near);
+  // A missing comma shows only at the operands, which may be further down.
+  llvm::erase_if(found, [&](const OldSpelling &old) {
+    return old.range.end < lines.begin && !old.range.empty();
+  });
+  if (found.empty() || unit->hasIR())
     return;
-  }
+  if (found.back().range.end >= lines.begin)
+    llvm::erase_if(found, [&](const OldSpelling &old) {
+      return old.range.end < lines.begin;
+    });
+  actions.push_back({.title = getUpdateTitle(buffer, found.front()),
+                     .getEdits = [found] { return update(found.front()); },
+                     .fixes = codes::syntax,
+                     .isCure = true});
+  actions.push_back(
+      {.title = "Update all old spellings",
+       .getEdits =
+           [&query] { return update(findAllOldSpellings(query.document)); },
+       .fixes = codes::syntax,
+       .touchesWholeFile = true});
 }

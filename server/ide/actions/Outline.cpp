@@ -49,7 +49,7 @@ void gpulsp::addOutlineActions(const Query &query, TextRange,
                      .kind = CodeAction::Kind::Extraction,
                      .getEdits = outlineWith(policy),
                      .fixes = codes::unsinkableArgument,
-                     .isPreferred = true});
+                     .isCure = true});
   if (policy != SinkPolicy::None)
     actions.push_back({.title = "Outline without sinking",
                        .kind = CodeAction::Kind::Extraction,

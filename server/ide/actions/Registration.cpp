@@ -17,6 +17,7 @@
 #include "server/ide/checks/Codes.h"
 #include "server/ide/checks/DeviceCode.h"
 #include "server/text/OpSyntax.h"
+#include "server/text/Tokens.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -86,33 +87,77 @@ static TextEdit insertAtEnd(const TextBuffer &buffer, const Unit &unit,
   return insertBefore(buffer, unit.getText(last).range.begin, text);
 }
 
-static TextEdits registerBuffer(const TextBuffer &buffer, const Unit &unit,
-                                Operation *definition) {
-  Value whole = definition->getResult(0);
-  UnrankedCast unranked(buffer, unit.getRange(), unit.spell(whole),
-                        cast<MemRefType>(whole.getType()),
-                        unit.spell(whole.getType()));
-  std::string operand = unranked.name + " : " + unranked.unrankedType;
-  TextRange range = unit.getText(definition).range;
-  TextEdits edits = {insertAfter(buffer, range, unranked.definition)};
-  edits.back().text +=
-      insertAfter(buffer, range, "gpu.host_register " + operand).text;
+namespace {
+/// The lines that register a buffer, and that unregister it.
+struct RegistrationText {
+  RegistrationText(const TextBuffer &buffer, const Unit &unit, Value whole) {
+    std::string operand = unit.spell(whole);
+    if (auto ranked = dyn_cast<MemRefType>(whole.getType())) {
+      UnrankedCast unranked(buffer, unit.getRange(), operand, ranked,
+                            unit.spell(ranked));
+      lines.push_back(unranked.definition);
+      operand = unranked.name + " : " + unranked.unrankedType;
+    } else {
+      operand += " : " + unit.spell(whole.getType());
+    }
+    lines.push_back("gpu.host_register " + operand);
+    undo = "gpu.host_unregister " + operand;
+  }
+
+  SmallVector<std::string, 2> lines;
+  std::string undo;
+};
+} // namespace
+
+/// From its definition on. It is unregistered before each of `deallocs`, or
+/// without such a list at the end of its block.
+static TextEdits
+registerForLife(const TextBuffer &buffer, const Unit &unit, Value whole,
+                std::optional<SmallVector<Operation *>> deallocs) {
+  RegistrationText text(buffer, unit, whole);
+  TextRange range = unit.getText(whole.getDefiningOp()).range;
+  TextEdits edits = {insertAfter(buffer, range, text.lines.front())};
+  for (const std::string &line : llvm::drop_begin(text.lines))
+    edits.back().text += insertAfter(buffer, range, line).text;
 
   // The driver refuses to register the same address twice.
-  std::string undo = "gpu.host_unregister " + operand;
-  if (isa<memref::AllocOp>(definition)) {
-    for (Value view : collectViews(whole))
-      for (Operation *user : view.getUsers())
-        if (isa<memref::DeallocOp>(user))
-          edits.push_back(
-              insertBefore(buffer, unit.getText(user).range.begin, undo));
+  if (deallocs) {
+    for (Operation *dealloc : *deallocs)
+      edits.push_back(
+          insertBefore(buffer, unit.getText(dealloc).range.begin, text.undo));
   } else {
-    SmallVector<Block *, 1> exits = *findExits(definition);
+    SmallVector<Block *, 1> exits = *findExits(whole.getDefiningOp());
     for (Block *block : exits)
-      edits.push_back(insertAtEnd(buffer, unit, block, undo));
+      edits.push_back(insertAtEnd(buffer, unit, block, text.undo));
   }
   sortEdits(edits);
   return edits;
+}
+
+static TextEdits registerAround(const TextBuffer &buffer, const Unit &unit,
+                                Value whole, Operation *user) {
+  RegistrationText text(buffer, unit, whole);
+  TextRange range = unit.getText(user).range;
+  Offset begin = includeCommentAbove(buffer, range.begin);
+  begin = range.end - buffer[{begin, range.end}].ltrim().size();
+  TextEdits edits = {{{begin, begin}, ""},
+                     insertAfter(buffer, range, text.undo)};
+  for (const std::string &line : text.lines)
+    edits.front().text += insertBefore(buffer, begin, line).text;
+  return edits;
+}
+
+static SmallVector<Operation *> findDeallocs(Value whole, BufferFlow &flow) {
+  SmallVector<Operation *> deallocs;
+  for (Value view : flow.collectViews(whole))
+    llvm::copy_if(view.getUsers(), std::back_inserter(deallocs),
+                  llvm::IsaPred<memref::DeallocOp>);
+  return deallocs;
+}
+
+static bool isAsync(Operation *launch) {
+  auto call = dyn_cast<gpu::LaunchFuncOp>(launch);
+  return launch->getNumResults() || (call && call.getAsyncObject());
 }
 
 /// The driver cannot register pages that are read-only.
@@ -142,22 +187,35 @@ void gpulsp::addRegistration(const Query &query, TextRange,
 
   SymbolMap::View symbols(query.chunk->getSymbols());
   HostMemoryAnalysis analysis(symbols);
-  llvm::SmallPtrSet<Operation *, 4> offered;
+  llvm::SmallDenseSet<Value> offered;
   for (Value input : inputs) {
     auto exposure = analysis.findExposure(input, user);
-    Operation *definition = exposure ? exposure->buffer : nullptr;
-    if (!definition || !offered.insert(definition).second ||
-        isConstantGlobal(definition, symbols) ||
-        (!isa<memref::AllocOp>(definition) && !findExits(definition)) ||
+    if (!exposure || !offered.insert(exposure->buffer).second ||
+        isConstantGlobal(exposure->origin, symbols) ||
         Device(exposure->launch, symbols).isForeign)
       continue;
-    actions.push_back(
-        {.title = "Register " + unit.spell(definition->getResult(0)) +
-                  " with the device",
-         .getEdits =
-             [&query, &unit, definition] {
-               return registerBuffer(query.buffer, unit, definition);
-             },
-         .fixes = codes::hostMemory});
+    Value whole = exposure->buffer;
+    CodeAction action = {.title = "Register " + unit.spell(whole) +
+                                  " with the device",
+                         .fixes = codes::hostMemory,
+                         .isCure = true,
+                         .subject = unit.getDefinition(whole)};
+    std::optional<SmallVector<Operation *>> deallocs;
+    if (isa<memref::AllocOp>(exposure->origin))
+      deallocs = findDeallocs(whole, analysis.getFlow());
+
+    // A longer time could overlap with another registration.
+    if (analysis.getRegistrations().isRegisteredAtTimes(whole)) {
+      if (!isAsync(exposure->launch))
+        action.getEdits = [&query, &unit, whole, user] {
+          return registerAround(query.buffer, unit, whole, user);
+        };
+    } else if (deallocs || findExits(whole.getDefiningOp())) {
+      action.getEdits = [&query, &unit, whole, deallocs] {
+        return registerForLife(query.buffer, unit, whole, deallocs);
+      };
+    }
+    if (action.getEdits)
+      actions.push_back(std::move(action));
   }
 }

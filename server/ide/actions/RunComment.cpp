@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "server/ide/run/RunComment.h"
 #include "passes/Lowering/Entry.h"
 #include "server/ide/actions/Actions.h"
 #include "server/ide/run/RunTarget.h"
@@ -20,7 +21,7 @@ void gpulsp::addRunComment(const Query &query, TextRange,
                            CodeActionList &actions) {
   std::optional<RunTarget> target =
       isAboutKernel(query) ? findRunTarget(query) : std::nullopt;
-  if (!target || target->hasComment)
+  if (!target || RunComment(query.buffer, target->start).exists())
     return;
   SmallVector<Setting> defaults = llvm::cantFail(
       resolveSettings(target->function, target->argumentNames, {}));
@@ -32,7 +33,7 @@ void gpulsp::addRunComment(const Query &query, TextRange,
   StringRef indentation = buffer.getIndentation(start);
   std::string lineBreak = (buffer.getLineEnding(start) + indentation).str();
   std::string text =
-      ("// " + runCommentPrefix + " " + joinSettings(defaults) + lineBreak)
+      ("// " + RunComment::prefix + " " + joinSettings(defaults) + lineBreak)
           .str();
   StringRef before = buffer[{buffer.getLineAt(start).begin, start}];
   if (before.size() != indentation.size() && before != byteOrderMark)

@@ -14,6 +14,7 @@
 #include "server/ide/outline/LaunchText.h"
 #include "server/ide/outline/Recheck.h"
 #include "server/text/OpSyntax.h"
+#include "server/text/Tokens.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -45,13 +46,23 @@ static TextEdits sink(const TextBuffer &buffer, const Unit &unit,
   names.renameUses(parts.body, edits);
 
   TextRange source = {op.name.begin, op.range.end};
-  if (isMoved) {
-    source.end = skipTrailingComment(text, source.end);
-    edits.push_back({buffer.withWholeLines({op.range.begin, source.end}), ""});
-  }
   Writer out(buffer, parts.text.range);
   std::string indentation =
       out.deeper(buffer.getIndentation(parts.text.range.begin));
+  if (isMoved) {
+    source.end = skipTrailingComment(text, source.end);
+    // An op that shares its line leaves the comment above to the others.
+    Offset begin = source.end == buffer.getLineAt(source.end).end
+                       ? includeCommentAbove(buffer, op.range.begin)
+                       : op.range.begin;
+    for (unsigned line :
+         llvm::seq(buffer.getLine(begin), buffer.getLine(op.range.begin))) {
+      out.startLine(indentation);
+      out << buffer[buffer.getLineRange(line)].ltrim();
+    }
+    begin = source.end - buffer[{begin, source.end}].ltrim().size();
+    edits.push_back({buffer.withWholeLines({begin, source.end}), ""});
+  }
   out.startLine(indentation);
   out << names.spell(value) + " = ";
   TextEdits qualified;

@@ -70,9 +70,11 @@ static void check(CheckContext &context, Operation *op, bool isOnDevice,
     takeInputs(op->getRegion(0).getArguments());
   }
 
-#define CHECK_OP(function, condition)                                          \
+#define CHECK_FOR_ERRORS(function, condition)                                  \
   if (condition)                                                               \
     function(context, subject);
+#define CHECK_OP(function, condition)                                          \
+  CHECK_FOR_ERRORS(function, !context.settings.wantsOnlyErrors && (condition))
 #include "server/ide/checks/Checks.def"
 
   if (!entersRegions)

@@ -21,17 +21,19 @@ void gpulsp::checkHostMemory(CheckContext &context, const Subject &subject) {
     auto exposure = context.hostMemory.findExposure(input, user);
     if (!exposure || llvm::is_contained(inputs.take_front(i), input))
       continue;
-    auto [buffer, launch] = *exposure;
+    auto [whole, origin, launch] = *exposure;
     // Vulkan's runtime copies such buffers by itself.
     if (Device(launch, context.symbols).isForeign)
       continue;
 
-    Value whole = buffer->getResult(0);
     std::string message = unit.spell(input) + " is ";
     if (whole != input)
       message += "a view of " + unit.spell(whole) + ", which is ";
-    message += "host memory (" + buffer->getName().getStringRef().str() +
-               ") that is neither registered nor copied to the device";
+    message += "host memory (" + origin->getName().getStringRef().str();
+    if (whole.getDefiningOp() != origin)
+      message += " in " + formatSymbol(getDefinedName(
+                              origin->getParentOfType<FunctionOpInterface>()));
+    message += ") that is neither registered nor copied to the device";
     if (launch != user)
       message += ", and this call gives it to a kernel";
     context.findings.push_back(

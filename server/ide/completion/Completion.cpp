@@ -203,7 +203,7 @@ static void addLaunchConfig(Collector &collector, ArrayRef<Token> line) {
 Completions gpulsp::complete(const Query &query) {
   SmallVector<Token> line = readLine(query);
   std::optional<Prefix> prefix = takePrefix(line, query.cursor);
-  if (!query.chunk || !prefix)
+  if (!prefix)
     return {};
   Collector collector(query, *prefix);
   const Token &word = prefix->word;

@@ -6,8 +6,6 @@ using namespace mlir;
 using namespace mlir::gpulsp;
 
 std::optional<Hover> gpulsp::getHover(const Query &query) {
-  if (!query.chunk)
-    return std::nullopt;
   for (auto *answer : {hoverFortranAttribute, hoverFortranLaunch, hoverLaunch,
                        hoverName, hoverOperation, hoverMangledName})
     if (std::optional<Hover> hover = answer(query))

@@ -7,8 +7,6 @@ using namespace mlir;
 using namespace mlir::gpulsp;
 
 std::optional<DocumentSymbol> gpulsp::prepareCallHierarchy(const Query &query) {
-  if (!query.chunk)
-    return std::nullopt;
   SymbolResolver resolver(query.buffer, *query.chunk);
   for (std::optional<Symbol> symbol :
        {resolver.resolve(getTokenAt(query.buffer, query.cursor)),
@@ -23,8 +21,6 @@ using AddCall = function_ref<void(std::optional<Symbol> other, TextRange site)>;
 static std::vector<Calls> collectCalls(
     const Query &query,
     function_ref<void(SymbolResolver &, const Symbol &, AddCall)> search) {
-  if (!query.chunk)
-    return {};
   SymbolResolver resolver(query.buffer, *query.chunk);
   std::optional<Symbol> own = resolver.getEnclosing(query.cursor);
   if (!own)

@@ -46,8 +46,6 @@ static std::optional<Symbol> findSymbol(const Query &query,
 }
 
 Definition gpulsp::findDefinition(const Query &query) {
-  if (!query.chunk)
-    return {};
   Token token = getTokenAt(query.buffer, query.cursor);
   if (std::optional<OpText> text = findOpNamed(query, token))
     return {.origins = getOrigins(text->op)};

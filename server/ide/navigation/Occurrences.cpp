@@ -223,8 +223,6 @@ static std::vector<Occurrence> findOfSymbol(const Query &query,
 
 std::vector<Occurrence> gpulsp::findOccurrences(const Query &query,
                                                 const Token &token) {
-  if (!query.chunk)
-    return {};
   if (isLocal(token))
     return findLocal(query, token);
   if (std::optional<TextRange> alias = findAlias(query, token))

@@ -2,7 +2,9 @@
 
 #include "server/ide/navigation/Rename.h"
 #include "server/ide/navigation/Occurrences.h"
+#include "server/ide/run/RunComment.h"
 #include "server/text/NameScopes.h"
+#include "server/text/OpSyntax.h"
 #include "server/text/Tokens.h"
 
 using namespace mlir;
@@ -88,6 +90,26 @@ static llvm::Expected<TextEdits> renameSymbol(const Query &query,
   return edits;
 }
 
+/// The start of the function whose argument is defined at `definition`.
+static std::optional<Offset> findOwner(const Query &query,
+                                       TextRange definition) {
+  const Unit &unit = *query.unit;
+  if (!unit.hasIR()) {
+    Lexer lexer(query.buffer.getText(), unit.getRange());
+    Token name = Lexer(lexer).next();
+    if (isFunctionName(name) &&
+        definition.end <= skipToRegion(lexer).range.begin)
+      return name.range.begin;
+    return std::nullopt;
+  }
+  for (const Name &name : unit.getNamesIn(definition))
+    if (auto argument = dyn_cast_or_null<BlockArgument>(name.getValue());
+        argument && argument.getOwner()->isEntryBlock() &&
+        isa<FunctionOpInterface>(argument.getOwner()->getParentOp()))
+      return unit.getText(argument.getOwner()->getParentOp()).range.begin;
+  return std::nullopt;
+}
+
 llvm::Expected<TextEdits> gpulsp::rename(const Query &query,
                                          StringRef newName) {
   Token token = getTokenAt(query.buffer, query.cursor);
@@ -123,6 +145,12 @@ llvm::Expected<TextEdits> gpulsp::rename(const Query &query,
       return refuseClash(query, name, *other);
 
   TextEdits edits;
+  if (std::optional<Offset> function =
+          token.is(TokenKind::Value) ? findOwner(query, places.front().range)
+                                     : std::nullopt)
+    for (TextRange named :
+         RunComment(query.buffer, *function).findName(token.text.drop_front()))
+      edits.push_back({named, newName.str()});
   for (Occurrence place : places)
     edits.push_back({place.range, name});
   return edits;

@@ -3,27 +3,10 @@
 #include "server/ide/outline/ContainerEdit.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "server/text/OpSyntax.h"
+#include "server/text/Tokens.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
-
-/// The start of the op at `offset` with the comment on it, which may be read as
-/// part of it. A lit command or a banner above is the file's.
-static Offset includeComment(const TextBuffer &buffer, Offset offset) {
-  if (!buffer.startsLine(offset))
-    return offset;
-  offset = buffer.getLineAt(offset).begin;
-  for (unsigned line = buffer.getLine(offset); line--;) {
-    Token above =
-        Lexer(buffer.getText(), buffer.getLineRange(line)).nextOrComment();
-    if (!above.is(TokenKind::Comment) || above.text.contains("RUN:") ||
-        above.text.starts_with("// -----") || above.text.starts_with("//==="))
-      break;
-    offset =
-        above.range.begin - buffer.getIndentation(above.range.begin).size();
-  }
-  return offset;
-}
 
 /// The functions are not indented: that would touch every line of the file.
 static void wrapInModule(const TextBuffer &buffer, const Chunk &chunk,
@@ -43,7 +26,7 @@ static void wrapInModule(const TextBuffer &buffer, const Chunk &chunk,
   for (TextRange range : outside) {
     if (!ops->contains(range))
       continue;
-    range = {includeComment(buffer, range.begin),
+    range = {includeCommentAbove(buffer, range.begin),
              skipTrailingComment(buffer.getText(), range.end)};
     range.begin = range.end - buffer[range].ltrim().size();
     opening += (buffer[range] + lineEnding).str();
@@ -54,7 +37,7 @@ static void wrapInModule(const TextBuffer &buffer, const Chunk &chunk,
        "} {" + lineEnding)
           .str();
 
-  Offset begin = includeComment(buffer, ops->begin);
+  Offset begin = includeCommentAbove(buffer, ops->begin);
   Offset end = skipTrailingComment(buffer.getText(), ops->end);
   edits.push_back({{begin, begin}, std::move(opening)});
   edits.push_back({{end, end}, (lineEnding + "}").str()});

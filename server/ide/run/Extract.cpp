@@ -99,10 +99,9 @@ bool Extract::hasBrokenText() const {
 }
 
 void Extract::keepAll() {
-  if (chunk)
-    units.insert_range(llvm::make_pointer_range(chunk->getUnits()));
+  units.insert_range(llvm::make_pointer_range(chunk->getUnits()));
   pieces.clear();
-  add(chunk ? chunk->getRange() : TextRange{0, buffer.size()});
+  add(chunk->getRange());
 }
 
 void Extract::close() {
@@ -148,7 +147,7 @@ void Extract::close() {
 }
 
 Extract Extract::forPreview(const Query &query, Operation *subject) {
-  Extract extract(query);
+  Extract extract(query.buffer, *query.chunk);
   if (subject) {
     extract.keepFor(subject);
   } else if (query.unit && !query.unit->isValid()) {
@@ -165,21 +164,22 @@ Extract Extract::forPreview(const Query &query, Operation *subject) {
   return extract;
 }
 
-Extract Extract::forRun(const Query &query) {
-  std::optional<RunTarget> target = findRunTarget(query);
-  Extract extract(query);
-  if (!target) {
-    // The child looks for something else to run, or says why it cannot.
-    extract.add({0, query.buffer.size()});
-    return extract;
-  }
-  extract.keep(*query.chunk->getUnit(findFunction(query)));
-  extract.keep(*query.chunk->getUnit(target->function));
-  for (const Unit &unit : query.chunk->getUnits())
+Extract Extract::forRun(const Document &document, const RunTarget &target) {
+  Extract extract(document.getBuffer(), *target.chunk);
+  extract.keep(*target.chunk->getUnit(target.function));
+  for (const Unit &unit : target.chunk->getUnits())
     if (!unit.isValid())
       extract.keep(unit);
   extract.close();
   return extract;
+}
+
+std::vector<TextRange> Extract::getCode() const {
+  std::vector<TextRange> code;
+  for (const Piece &piece : pieces)
+    if (Token first = Lexer(buffer.getText(), piece.range).next())
+      code.push_back({first.range.begin, piece.range.end});
+  return code;
 }
 
 std::string Extract::getText() const {

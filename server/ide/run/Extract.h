@@ -8,7 +8,7 @@
 #ifndef GPULSP_SERVER_IDE_RUN_EXTRACT_H
 #define GPULSP_SERVER_IDE_RUN_EXTRACT_H
 
-#include "server/ide/Query.h"
+#include "server/ide/run/RunTarget.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace mlir::gpulsp {
@@ -19,10 +19,12 @@ public:
   /// unit there, or else the chunk.
   static Extract forPreview(const Query &query, Operation *subject);
   /// Also has the functions that do not parse or verify, as these stop a run.
-  static Extract forRun(const Query &query);
+  static Extract forRun(const Document &document, const RunTarget &target);
 
   /// The file with the rest left blank, so that lines and columns hold.
   std::string getText() const;
+  /// What is kept, without the comments above it.
+  std::vector<TextRange> getCode() const;
   bool hasBrokenText() const;
   /// Changes with the code that is kept, and with which of its tokens is at
   /// `place`, but not with layout, comments or the names of values.
@@ -35,8 +37,8 @@ private:
     StringRef text;
   };
 
-  explicit Extract(const Query &query)
-      : buffer(query.buffer), chunk(query.chunk) {}
+  Extract(const TextBuffer &buffer, const Chunk &chunk)
+      : buffer(buffer), chunk(&chunk) {}
 
   void add(TextRange range) { pieces.push_back({range, buffer[range]}); }
   /// Adds the unit, the modules around it and those units that it holds.

@@ -1,28 +1,34 @@
 //===- RunMarks.cpp - What a run leaves on the text -----------------------===//
 
 #include "server/ide/run/RunMarks.h"
+#include "server/ide/run/RunComment.h"
 #include "server/text/Lexer.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-RunMarks::RunMarks(const Document &document) : text(document.getText().str()) {
-  for (const Chunk &chunk : document.getChunks())
-    for (const Unit &unit : chunk.getUnits())
-      if (!unit.getLayout().isModule())
-        functions.push_back({unit.getRange(), unit.getRange()});
+RunMarks::RunMarks(const TextBuffer &buffer, ArrayRef<TextRange> code,
+                   Offset entry)
+    : text(buffer), entry(entry),
+      arguments(RunComment(buffer, entry).getWords()) {
+  for (TextRange range : code)
+    pieces.push_back({range, range});
 }
 
 void RunMarks::follow(TextChange change) {
-  for (Function &function : functions) {
-    std::optional<TextRange> &range = function.present;
-    if (!range || change.before.begin >= range->end)
+  entry = change.follow(entry);
+  for (Piece &piece : pieces) {
+    if (change.before.begin >= piece.present.end)
       continue;
-    if (change.before.end <= range->begin)
-      range = range->shifted(change.getGrowth());
-    else
-      range.reset();
+    if (change.before.end > piece.present.begin)
+      return clear();
+    piece.present = piece.present.shifted(change.getGrowth());
   }
+}
+
+void RunMarks::compareArguments(const TextBuffer &buffer) {
+  if (RunComment(buffer, entry).getWords() != arguments)
+    clear();
 }
 
 TextRange RunMarks::findName(unsigned line, unsigned column) const {
@@ -39,19 +45,13 @@ void RunMarks::place(ArrayRef<Event> events) {
       marks.back().otherRange = findName(event.otherLine, event.otherColumn);
   }
   text = TextBuffer();
-  llvm::erase_if(functions, [&](const Function &function) {
-    return llvm::none_of(marks, [&](const Mark &mark) {
-      return function.original.contains(mark.range) ||
-             function.original.contains(mark.otherRange.value_or(mark.range));
-    });
-  });
 }
 
 std::optional<TextRange> RunMarks::toPresent(TextRange original) const {
-  for (const Function &function : functions)
-    if (function.present && function.original.contains(original))
-      return original.shifted(int64_t(function.present->begin) -
-                              function.original.begin);
+  for (const Piece &piece : pieces)
+    if (piece.original.contains(original))
+      return original.shifted(int64_t(piece.present.begin) -
+                              piece.original.begin);
   return std::nullopt;
 }
 
@@ -74,7 +74,10 @@ void RunMarks::addFindings(std::vector<Finding> &findings) const {
   for (const Mark &mark : getMarks(Event::Kind::Error)) {
     // Other codes are those of errors that reading the text finds anyway.
     const StringLiteral *code = llvm::find(known, mark.event.code);
-    if (code == std::end(known))
+    auto isAlike = [&](const Finding &other) {
+      return other.range == mark.range && other.message == mark.event.message;
+    };
+    if (code == std::end(known) || llvm::any_of(findings, isAlike))
       continue;
     findings.push_back(
         {Severity::Error, *code, mark.range, mark.event.message});

@@ -8,7 +8,7 @@
 
 namespace mlir::gpulsp {
 
-/// The events of one run, on their ops. Each stays until its function is
+/// The events of one run, on their ops. They stay until any of what was run is
 /// edited.
 class RunMarks {
 public:
@@ -19,11 +19,14 @@ public:
     std::optional<TextRange> otherRange;
   };
 
-  /// For a run of the present text of `document`.
-  explicit RunMarks(const Document &document);
+  /// For a run of `code` in the present text, from the function at `entry`.
+  RunMarks(const TextBuffer &buffer, ArrayRef<TextRange> code, Offset entry);
 
   /// To be told of every edit, also while the program runs.
   void follow(TextChange change);
+  /// To be called after edits, as a comment may have changed the arguments.
+  void compareArguments(const TextBuffer &buffer);
+  void clear() { pieces.clear(); }
   /// Takes the events of the run, which speak of the text as it was.
   void place(ArrayRef<Event> events);
 
@@ -31,19 +34,20 @@ public:
   void addFindings(std::vector<Finding> &findings) const;
 
 private:
-  struct Function {
-    TextRange original;
-    /// Unset once it has been edited.
-    std::optional<TextRange> present;
+  struct Piece {
+    TextRange original, present;
   };
 
   TextRange findName(unsigned line, unsigned column) const;
-  /// Where a range of the original text is now, if its function is unchanged.
+  /// Where a range of the original text is now, if the marks still hold.
   std::optional<TextRange> toPresent(TextRange original) const;
 
   /// Dropped by `place`.
   TextBuffer text;
-  std::vector<Function> functions;
+  /// Empty once the marks no longer hold.
+  std::vector<Piece> pieces;
+  Offset entry;
+  std::vector<std::string> arguments;
   /// With the ranges of the original text.
   std::vector<Mark> marks;
 };

@@ -4,7 +4,7 @@
 #include "passes/Analysis/Calls.h"
 #include "passes/Lowering/Entry.h"
 #include "server/text/Lexer.h"
-#include "llvm/ADT/StringExtras.h"
+#include "server/text/Tokens.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -16,38 +16,19 @@ RunTarget::RunTarget(const Document &document, const Chunk &chunk,
   start = unit.getText(function).range.begin;
   for (unsigned index : llvm::seq(function.getNumArguments()))
     argumentNames.push_back(unit.spell(function.getArgument(index)).substr(1));
-
-  const TextBuffer &buffer = document.getBuffer();
-  for (unsigned line = buffer.getLine(start); line-- > 0;) {
-    StringRef text = buffer[buffer.getLineRange(line)];
-    text.consume_front(byteOrderMark);
-    text = text.trim();
-    if (!text.consume_front("//") && !text.empty())
-      break;
-    text = text.ltrim();
-    if (!text.consume_front(runCommentPrefix))
-      continue;
-    hasComment = true;
-    SmallVector<StringRef> words;
-    llvm::SplitString(text, words);
-    settings.insert(settings.begin(), words.begin(), words.end());
-  }
 }
 
-static bool canRun(FunctionOpInterface function) {
+bool gpulsp::canRun(FunctionOpInterface function) {
   return !function.isExternal() &&
          (isGpuFuncKernel(function) || isa<ModuleOp>(function->getParentOp()));
 }
 
 /// The indentation before an op counts as a part of it.
 static Operation *findOp(const Query &query) {
-  TextRange line = query.buffer.getLineAt(query.cursor);
-  Offset at = std::max<Offset>(
-      query.cursor,
-      line.begin + query.buffer.getIndentation(query.cursor).size());
-  const Unit *unit = query.chunk ? query.chunk->getUnitAt(at) : nullptr;
-  std::optional<OpText> text =
-      unit && unit->isValid() ? unit->getOpAt(at) : std::nullopt;
+  const Unit *unit = query.findUnit();
+  std::optional<OpText> text = unit && unit->isValid()
+                                   ? unit->getOpAt(query.skipIndentation())
+                                   : std::nullopt;
   return text ? text->op : nullptr;
 }
 
@@ -96,8 +77,10 @@ gpu::LaunchFuncOp gpulsp::findFirstLaunch(const Chunk &chunk,
                                           Operation *kernel) {
   SymbolMap::View symbols(chunk.getSymbols());
   gpu::LaunchFuncOp first;
-  for (Operation *user : symbols.getPossibleUsers(
-           kernel->getParentOfType<ModuleOp>(), getDefinedName(kernel))) {
+  // A launch names the kernel's module first.
+  for (Operation *user :
+       symbols.getPossibleUsers(kernel->getParentOfType<ModuleOp>(),
+                                getDefinedName(kernel->getParentOp()))) {
     user->walk([&](gpu::LaunchFuncOp launch) {
       if (resolveCall(launch, symbols) != kernel)
         return WalkResult::advance();
@@ -110,22 +93,16 @@ gpu::LaunchFuncOp gpulsp::findFirstLaunch(const Chunk &chunk,
   return first;
 }
 
-std::optional<RunTarget> gpulsp::findRunTarget(const Query &query) {
-  FunctionOpInterface function = findFunction(query);
-  if (!function)
-    return std::nullopt;
-  SymbolMap::View symbols(query.chunk->getSymbols());
-  auto main = dyn_cast_if_present<FunctionOpInterface>(
-      symbols.lookupSymbolIn(function->getParentOfType<ModuleOp>(),
-                             StringAttr::get(function.getContext(), "main")));
-  if (!main && isGpuFuncKernel(function))
-    if (gpu::LaunchFuncOp launch = findFirstLaunch(*query.chunk, function))
-      main = launch->getParentOfType<FunctionOpInterface>();
-  if (main && canRun(main) && query.chunk->getUnit(main)->isValid())
-    function = main;
-  if (!canRun(function))
-    return std::nullopt;
-  return RunTarget(query.document, *query.chunk, function);
+/// The function whose comment has the cursor.
+static FunctionOpInterface findFunctionBelow(const Query &query) {
+  TextRange line = query.buffer.getLineAt(query.cursor);
+  Lexer lexer(query.buffer.getText(),
+              {line.begin, query.chunk->getRange().end});
+  Token comment = lexer.nextOrComment(), next = lexer.next();
+  if (!comment.is(TokenKind::Comment) || !next ||
+      includeCommentAbove(query.buffer, next.range.begin) > line.end)
+    return nullptr;
+  return findFunction(Query(query.document, query.settings, next.range.begin));
 }
 
 /// The higher, the better `function` suits a run that names none.
@@ -141,16 +118,18 @@ static int rate(FunctionOpInterface function) {
   return found.wasInterrupted() ? 2 : 0;
 }
 
-std::optional<RunTarget> gpulsp::findRunTarget(const Document &document,
-                                               StringRef name) {
-  name.consume_front("@");
+static bool isValid(const Chunk &chunk) {
+  return llvm::all_of(chunk.getUnits(), std::mem_fn(&Unit::isValid));
+}
+
+/// In the chunk `only`, or else in any.
+static std::optional<RunTarget>
+findBestTarget(const Document &document, const Chunk *only, StringRef name) {
   std::optional<RunTarget> best;
   int bestRating = 0;
-  auto isValid = [](const Chunk &chunk) {
-    return llvm::all_of(chunk.getUnits(), std::mem_fn(&Unit::isValid));
-  };
-  for (const Chunk &chunk :
-       llvm::make_filter_range(document.getChunks(), isValid))
+  for (const Chunk &chunk : document.getChunks()) {
+    if ((only && &chunk != only) || !isValid(chunk))
+      continue;
     chunk.getRoot().walk([&](FunctionOpInterface function) {
       if (!canRun(function) || (!name.empty() && function.getName() != name))
         return;
@@ -160,5 +139,35 @@ std::optional<RunTarget> gpulsp::findRunTarget(const Document &document,
       best.emplace(document, chunk, function);
       bestRating = rating;
     });
+  }
   return best;
+}
+
+std::optional<RunTarget> gpulsp::findRunTarget(const Document &document,
+                                               StringRef name) {
+  name.consume_front("@");
+  return findBestTarget(document, /*only=*/nullptr, name);
+}
+
+std::optional<RunTarget> gpulsp::findRunTarget(const Query &query) {
+  FunctionOpInterface function = findFunction(query);
+  if (!function)
+    function = findFunctionBelow(query);
+  if (!function || !canRun(function)) {
+    std::optional<RunTarget> own =
+        findBestTarget(query.document, query.chunk, "");
+    // Another chunk must not run in the place of a broken one.
+    return own || !isValid(*query.chunk) ? own
+                                         : findRunTarget(query.document, "");
+  }
+  SymbolMap::View symbols(query.chunk->getSymbols());
+  auto main = dyn_cast_if_present<FunctionOpInterface>(
+      symbols.lookupSymbolIn(function->getParentOfType<ModuleOp>(),
+                             StringAttr::get(function.getContext(), "main")));
+  if (!main && isGpuFuncKernel(function))
+    if (gpu::LaunchFuncOp launch = findFirstLaunch(*query.chunk, function))
+      main = launch->getParentOfType<FunctionOpInterface>();
+  if (main && canRun(main) && query.chunk->getUnit(main)->isValid())
+    function = main;
+  return RunTarget(query.document, *query.chunk, function);
 }

@@ -18,12 +18,9 @@ struct RunTarget {
   std::vector<std::string> argumentNames;
   /// Where its text begins.
   Offset start;
-  /// The words of the `// gpu-run:` comments above it.
-  std::vector<std::string> settings;
-  bool hasComment = false;
 };
 
-constexpr StringLiteral runCommentPrefix = "gpu-run:";
+bool canRun(FunctionOpInterface function);
 
 /// The innermost `gpu.launch` or kernel `gpu.func` at the cursor.
 Operation *findKernel(const Query &query);
@@ -41,7 +38,7 @@ bool isAboutKernel(const Query &query);
 FunctionOpInterface findFunction(const Query &query);
 
 /// The `@main` beside the function at the cursor, or else that function; for a
-/// kernel, one that launches it.
+/// kernel, one that launches it. Outside of such functions, the default entry.
 std::optional<RunTarget> findRunTarget(const Query &query);
 
 /// The function called `name`. Without a name: `@main`, or else the first

@@ -60,7 +60,7 @@ static void writeAction(json::OStream &out, const FileRequest &request,
   const OpenFile &file = request.file;
   out.attribute("title", StringRef(action.title));
   out.attribute("kind", kind);
-  if (action.isPreferred &&
+  if (action.isCure &&
       !request.session.declines("textDocument.codeAction.isPreferredSupport"))
     out.attribute("isPreferred", true);
   if (json::Array answered = findAnswered(request, action.fixes);

@@ -20,6 +20,7 @@ namespace {
 /// A file's latest run.
 struct Run {
   RunMarks marks;
+  const Target *target;
   /// Pending until the run ends.
   Reply reply;
   std::string progressToken;
@@ -42,10 +43,7 @@ public:
       run->marks.follow(change);
   }
   void addFindings(const OpenFile &file,
-                   std::vector<Finding> &findings) override {
-    if (Run *run = find(file))
-      run->marks.addFindings(findings);
-  }
+                   std::vector<Finding> &findings) override;
   void addLenses(const OpenFile &file, std::vector<Lens> &lenses) override;
   void willClose(OpenFile &file) override { forget(file); }
 
@@ -122,33 +120,48 @@ void Runs::beginProgress(OpenFile &file) {
 
 void Runs::start(FileRequest &request) {
   OpenFile &file = request.file;
-  StringRef device = request.params.getString("on").value_or("auto");
-  if (!llvm::is_contained({"auto", "gpu", "sim"}, device))
+  const ClientSettings &settings = session.settings;
+  StringRef device = request.params.getString("on").value_or(settings.runOn);
+  if (!ClientSettings::isDevice(device))
     return request.reply.fail("`on` must be auto, gpu or sim",
                               ErrorCode::InvalidParams);
-  const ClientSettings &settings = session.settings;
+  if (device == "auto" && settings.runOn == "gpu")
+    device = settings.runOn;
+  std::optional<RunTarget> target = findRunTarget(request.query);
+  std::optional<Extract> extract;
+  if (target)
+    extract.emplace(Extract::forRun(file.document, *target));
   Children::Task task = {
       .arguments = {"run", ("--on=" + device).str(),
                     "--name=" + file.getFileName(),
                     "--timeout=" + std::to_string(settings.timeout.count())},
-      .text = Extract::forRun(request.query).getText(),
+      // Without a target, the child says why there is none.
+      .text = extract ? extract->getText() : file.document.getText().str(),
       .timeout = settings.timeout > Seconds(0)
                      ? std::optional(settings.timeout + timeToCompile)
                      : std::nullopt,
       .maxOutputBytes = maxOutputBytes,
       .onEnd = [this,
                 &file](const ChildResult &result) { finish(file, result); },
-      .onText = [this, &file](const std::string &text) { append(file, text); }};
+      .onText = [this, &file](const std::string &text) { append(file, text); },
+      .onSilence =
+          [this, &file] {
+            append(file, "Compiling " + file.getFileName() + " ...\n");
+          }};
   if (!settings.launcher.empty() && device != "sim")
     task.arguments.push_back("--launcher=" + settings.launcher);
 
   forget(file);
+  Offset entry = target ? target->start : request.query.cursor;
   runs.emplace(&file,
-               Run{.marks = RunMarks(file.document),
+               Run{.marks = RunMarks(file.document.getBuffer(),
+                                     extract ? extract->getCode()
+                                             : std::vector<TextRange>(),
+                                     entry),
+                   .target = settings.target,
                    .reply = std::move(request.reply),
                    .progressToken = "mlir-gpu.run/" + llvm::utostr(++numRuns),
-                   .child = children.start(file, request.query.cursor,
-                                           std::move(task))});
+                   .child = children.start(file, entry, std::move(task))});
   beginProgress(file);
 }
 
@@ -180,7 +193,8 @@ static std::string summarize(const ChildResult &result) {
   std::string device;
   for (const Event &event : result.events)
     if (event.kind == Event::Kind::Device)
-      device = event.message + ": ";
+      device = event.message +
+               (event.label.empty() ? "" : " (" + event.label + ")") + ": ";
   if (result.end.succeeded())
     return device + "done.";
   // The last error is the one that ended the run, if one did.
@@ -233,6 +247,16 @@ void Runs::finish(OpenFile &file, const ChildResult &result) {
   file.isDirty = true;
   session.requestRefresh("codeLens");
   session.requestRefresh("inlayHint");
+}
+
+void Runs::addFindings(const OpenFile &file, std::vector<Finding> &findings) {
+  Run *run = find(file);
+  if (!run)
+    return;
+  run->marks.compareArguments(file.document.getBuffer());
+  if (run->target != session.settings.target)
+    run->marks.clear();
+  run->marks.addFindings(findings);
 }
 
 void Runs::addLenses(const OpenFile &file, std::vector<Lens> &lenses) {

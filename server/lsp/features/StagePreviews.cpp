@@ -121,7 +121,7 @@ StageWatch *StagePreviews::findWatch(const FileRequest &request,
   });
   if (known != watches.end()) {
     watches.splice(watches.begin(), watches, known);
-  } else if (op || (takesPasses && query.chunk)) {
+  } else if (op || takesPasses) {
     watches.push_front({&request.file, stage, passes.str(), range,
                         op ? range.begin : line.begin});
   } else {

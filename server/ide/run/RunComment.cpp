@@ -1,0 +1,84 @@
+//===- RunComment.cpp - The arguments for a run, in a comment -------------===//
+
+#include "server/ide/run/RunComment.h"
+#include "passes/Lowering/Entry.h"
+#include "server/ide/checks/Codes.h"
+#include "server/ide/run/RunTarget.h"
+#include "server/text/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::gpulsp;
+
+RunComment::RunComment(const TextBuffer &buffer, Offset start)
+    : buffer(buffer) {
+  for (unsigned line = buffer.getLine(start); line-- > 0;) {
+    StringRef text = buffer[buffer.getLineRange(line)];
+    text.consume_front(byteOrderMark);
+    text = text.trim();
+    if (!text.consume_front("//") && !text.empty())
+      break;
+    text = text.ltrim();
+    if (!text.consume_front(prefix))
+      continue;
+    isPresent = true;
+    SmallVector<StringRef> written;
+    llvm::SplitString(text, written);
+    for (StringRef word : llvm::reverse(written)) {
+      auto begin = static_cast<Offset>(word.data() - buffer.getText().data());
+      words.push_back({begin, static_cast<Offset>(begin + word.size())});
+    }
+  }
+  std::ranges::reverse(words);
+}
+
+std::vector<std::string> RunComment::getWords() const {
+  std::vector<std::string> spelled;
+  for (TextRange word : words)
+    spelled.push_back(buffer[word].str());
+  return spelled;
+}
+
+SmallVector<TextRange, 1> RunComment::findName(StringRef name) const {
+  SmallVector<TextRange, 1> found;
+  for (TextRange word : words) {
+    word.begin += buffer[word].starts_with('%');
+    if (buffer[word].split('=').first == name)
+      found.push_back(
+          {word.begin, static_cast<Offset>(word.begin + name.size())});
+  }
+  return found;
+}
+
+void RunComment::check(const Document &document,
+                       std::vector<Finding> &findings) {
+  const TextBuffer &buffer = document.getBuffer();
+  auto checkFunction = [&](const Chunk &chunk, FunctionOpInterface function) {
+    if (!canRun(function))
+      return;
+    RunTarget target(document, chunk, function);
+    for (TextRange word : RunComment(buffer, target.start).words)
+      if (llvm::Error error = resolveSettings(function, target.argumentNames,
+                                              buffer[word].str())
+                                  .takeError())
+        findings.push_back({Severity::Warning, codes::runComment, word,
+                            llvm::toString(std::move(error))});
+  };
+  // This is done after every edit, so most functions must cost next to nothing.
+  for (const Chunk &chunk : document.getChunks()) {
+    Offset done = chunk.getRange().begin;
+    for (const Unit &unit : chunk.getUnits()) {
+      const UnitLayout &layout = unit.getLayout();
+      TextRange above = {std::exchange(done, layout.range.end),
+                         layout.range.begin};
+      if (!unit.isValid() || layout.isModule() ||
+          (!unit.hasInnerFunctions() && !buffer[above].contains(prefix)))
+        continue;
+      for (Operation *op : unit.getOps())
+        op->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
+          checkFunction(chunk, function);
+          return WalkResult::skip();
+        });
+    }
+  }
+}
