@@ -61,7 +61,7 @@ public:
 
 private:
   void need(StringAttr name, Operation *neededBy);
-  void refuse(Operation *at, std::string reason);
+  void refuse(Operation *at, std::string reason, bool isForBrokenText = false);
   /// Describes a user by which code other than the kernel reaches `global`.
   std::optional<std::string> findOtherUser(Operation *global);
   /// Whether the table's own attributes, or ops outside it, mention its `name`.
@@ -76,9 +76,12 @@ private:
 
 } // namespace
 
-void Collector::refuse(Operation *at, std::string reason) {
+static constexpr StringLiteral brokenText = "text that cannot be read";
+
+void Collector::refuse(Operation *at, std::string reason,
+                       bool isForBrokenText) {
   if (!result.refusal)
-    result.refusal = Refusal{at, std::move(reason)};
+    result.refusal = Refusal{at, std::move(reason), isForBrokenText};
 }
 
 void Collector::need(StringAttr name, Operation *neededBy) {
@@ -91,9 +94,11 @@ void Collector::need(StringAttr name, Operation *neededBy) {
   }
   result.unresolved.push_back(name);
   if (!definition && index.hasUnreadableDefinition(table, name))
-    refuse(neededBy, "it needs " + formatSymbol(name) +
-                         ", whose text cannot be read, so what that needs in "
-                         "turn is not known");
+    refuse(neededBy,
+           "it needs " + formatSymbol(name) +
+               ", whose text cannot be read, so what that needs in "
+               "turn is not known",
+           /*isForBrokenText=*/true);
 }
 
 bool Collector::isUsedFromAround(StringAttr name) {
@@ -126,7 +131,7 @@ std::optional<std::string> Collector::findOtherUser(Operation *global) {
   for (size_t i = 0; i < reaching.size(); ++i) {
     StringAttr name = getDefinedName(reaching[i]);
     if (index.hasUnreadableUser(table, name))
-      return "text that cannot be read";
+      return brokenText.str();
     if (isUsedFromAround(name))
       return "a module around this launch";
     for (Operation *child : index.getPossibleUsers(table, name)) {
@@ -183,7 +188,8 @@ KernelSymbols Collector::run() && {
              llvm::formatv("the mutable global {0} is also used by {1}, which "
                            "would not see the kernel's copy; take its address "
                            "before the launch, so that it is passed in",
-                           formatSymbol(getDefinedName(definition)), *user));
+                           formatSymbol(getDefinedName(definition)), *user),
+             *user == brokenText);
   }
   return std::move(result);
 }

@@ -14,6 +14,8 @@ struct Refusal {
   Operation *at;
   /// Completes "cannot outline this launch: ".
   std::string reason;
+  /// Other text has an error, as while it is being typed.
+  bool isForBrokenText = false;
 };
 
 struct KernelSymbol {

@@ -50,6 +50,8 @@ static Preview previewProcedure(const Query &query, Operation *procedure) {
         procedure, symbols, query.settings.target->capability, locate);
     preview = module ? print(&(*module)->getBody()->front())
                      : refuse(getName(procedure), toString(module.takeError()));
+    preview.isForBrokenText =
+        !module && !llvm::all_of(chunk.getUnits(), std::mem_fn(&Unit::isValid));
     return success();
   });
   return preview;

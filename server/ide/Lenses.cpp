@@ -20,7 +20,7 @@ static Lens createSummary(const Unit &unit, const OpText &launch,
   Lens lens = createLens(
       launch, summarizeLaunch(unit, cast<gpu::LaunchOp>(launch.op), settings),
       commands::preview);
-  lens.isSummary = true;
+  lens.kind = Lens::Kind::Summary;
   return lens;
 }
 
@@ -48,6 +48,7 @@ std::vector<Lens> gpulsp::getLenses(const Document &document,
     const auto &[unit, launch] = entry;
     if (i < begin || i >= end) {
       lenses.push_back(createLens(launch, "", commands::preview));
+      lenses.back().kind = Lens::Kind::Summary;
       continue;
     }
     lenses.push_back(createLens(launch, previewTitle.str(), commands::preview));
@@ -64,4 +65,34 @@ std::optional<Lens> gpulsp::resolveLens(const Query &query) {
     return std::nullopt;
   const Unit &unit = *query.chunk->getUnit(launch);
   return createSummary(unit, unit.getText(launch), query.settings);
+}
+
+void ShownLenses::follow(TextChange change) {
+  for (Lens &lens : lenses) {
+    lens.range = change.follow(lens.range);
+    lens.command.position = lens.range.begin;
+  }
+}
+
+ArrayRef<Lens> ShownLenses::update(const Document &document,
+                                   std::vector<Lens> fresh) {
+  for (Lens &lens : lenses) {
+    Offset place = lens.range.begin;
+    const Unit *unit = document.getChunkAt(place).getUnitAt(place);
+    if (!unit || unit->isValid() || lens.range.empty() ||
+        (lens.title.empty() && lens.kind == Lens::Kind::Resources))
+      continue;
+    if (lens.title.empty())
+      lens.title = "Its function has an error";
+    fresh.push_back(std::move(lens));
+  }
+  lenses = std::move(fresh);
+  std::ranges::stable_sort(lenses, {}, &Lens::kind);
+  return lenses;
+}
+
+void ShownLenses::resolve(const Lens &resolved) {
+  for (Lens &lens : lenses)
+    if (lens.range == resolved.range && lens.kind == resolved.kind)
+      lens = resolved;
 }

@@ -9,12 +9,14 @@ namespace mlir::gpulsp {
 
 /// Each is a code action too: not every editor shows lenses.
 struct Lens {
+  /// In the order in which they stand. The last two are long.
+  enum class Kind : uint8_t { Action, Resources, Summary };
+
   TextRange range;
-  /// Empty if it is left for `resolveLens`.
+  /// Empty if it is left to be resolved.
   std::string title;
   CommandCall command;
-  /// A summary is long, so it goes after the lenses that do something.
-  bool isSummary = false;
+  Kind kind = Kind::Action;
 };
 
 /// In a file with very many launches, those far from `focus` get only the lens
@@ -24,6 +26,20 @@ std::vector<Lens> getLenses(const Document &document, const Settings &settings,
 
 /// The lens with the summary of the launch at the cursor.
 std::optional<Lens> resolveLens(const Query &query);
+
+/// The lenses that an editor shows. Those of a function stay while it does not
+/// parse, or the text would jump whenever a line is half typed.
+class ShownLenses {
+public:
+  void follow(TextChange change);
+  /// Shows `fresh`, and what it had in the units that are broken now.
+  ArrayRef<Lens> update(const Document &document, std::vector<Lens> fresh);
+  /// Notes the title that a lens was given later.
+  void resolve(const Lens &lens);
+
+private:
+  std::vector<Lens> lenses;
+};
 
 } // namespace mlir::gpulsp
 

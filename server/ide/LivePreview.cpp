@@ -6,9 +6,13 @@ using namespace mlir;
 using namespace mlir::gpulsp;
 
 void LivePreview::show(const Query &query, Operation *launch) {
-  preview = previewKernel(query, launch);
+  Preview fresh = previewKernel(query, launch);
   range = query.chunk->getUnit(launch)->getText(launch).range;
-  stale = gone = false;
+  whyStale.clear();
+  if (fresh.isForBrokenText && !preview.text.empty() && !preview.refusal)
+    whyStale = "another function that matters to it has an error";
+  else
+    preview = std::move(fresh);
 }
 
 void LivePreview::follow(TextChange change) {
@@ -18,15 +22,14 @@ void LivePreview::follow(TextChange change) {
 }
 
 void LivePreview::refresh(const Document &document, const Settings &settings) {
-  stale = true;
-  gone = false;
+  whyStale = "the launch has an error";
   // The end is the fallback: a change at the start may have swallowed others.
   for (Offset anchor : {range.begin, range.end}) {
     Query query(document, settings, anchor);
     if (!query.unit || !query.unit->isValid() ||
         query.unit->getLayout().isModule())
       continue;
-    gone = true;
+    whyStale = "the launch is no longer there";
     // An undo of its deletion puts the launch back just before the range.
     std::optional<OpText> around = query.unit->getOpAt(anchor);
     if (around && hasPreview(around->op) &&

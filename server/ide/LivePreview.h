@@ -12,6 +12,9 @@ class LivePreview {
 public:
   LivePreview(const Query &query, Operation *launch) { show(query, launch); }
 
+  /// Takes `launch` for its own. Stays with the last good preview if only an
+  /// error in other text is in the way.
+  void show(const Query &query, Operation *launch);
   void follow(TextChange change);
   /// Previews the launch again, or turns stale if it cannot be read.
   void refresh(const Document &document, const Settings &settings);
@@ -19,17 +22,13 @@ public:
   const Preview &get() const { return preview; }
   /// The text of the launch, as well as can be told.
   TextRange getRange() const { return range; }
-  bool isStale() const { return stale; }
-  /// It is stale because its function has no such launch any more.
-  bool isGone() const { return gone; }
+  bool isStale() const { return !whyStale.empty(); }
+  StringRef getWhyStale() const { return whyStale; }
 
 private:
-  void show(const Query &query, Operation *launch);
-
   Preview preview;
   TextRange range;
-  bool stale = false;
-  bool gone = false;
+  std::string whyStale;
 };
 
 } // namespace mlir::gpulsp

@@ -1,13 +1,49 @@
 //===- OpenFile.cpp - A document as the protocol has it -------------------===//
 
 #include "server/lsp/OpenFile.h"
+#include "server/text/Diff.h"
 #include "llvm/ADT/StringExtras.h"
 #include <climits>
 
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-std::optional<Offset> OpenFile::readPosition(const json::Value *value) const {
+SmallVector<TextChange, 1> OpenFile::replace(TextRange range, StringRef text) {
+  const TextBuffer &buffer = document.getBuffer();
+  auto locate = [&](Offset offset) {
+    return buffer.getPosition(range.begin + offset, format.encoding);
+  };
+  // Clients replace a line, or all the text, to change one character of it.
+  SmallVector<Hunk, 1> hunks = findHunks(buffer[range], text);
+  if (hunks.empty())
+    return {};
+  SmallVector<EditHistory::Edit, 1> edits;
+  for (Hunk hunk : hunks)
+    edits.push_back(
+        {version, locate(hunk.before.begin), locate(hunk.before.end)});
+  TextRange all = {hunks.front().before.begin, hunks.back().before.end};
+  focus = document
+              .replace(all.shifted(range.begin),
+                       text.slice(all.begin, hunks.back().after.end))
+              .newEnd;
+
+  // From the end, so that each starts where it did in the old text.
+  SmallVector<TextChange, 1> changes;
+  for (auto [hunk, edit] : llvm::reverse(llvm::zip_equal(hunks, edits))) {
+    LineColumn begin = locate(hunk.after.begin), end = locate(hunk.after.end);
+    edit.newEnd = {edit.begin.line + end.line - begin.line,
+                   end.line == begin.line
+                       ? edit.begin.column + end.column - begin.column
+                       : end.column};
+    history.add(edit);
+    TextRange before = hunk.before.shifted(range.begin);
+    changes.push_back({before, before.begin + hunk.after.size()});
+    lenses.follow(changes.back());
+  }
+  return changes;
+}
+
+static std::optional<LineColumn> readLineColumn(const json::Value *value) {
   const json::Object *position = value ? value->getAsObject() : nullptr;
   if (!position)
     return std::nullopt;
@@ -19,9 +55,20 @@ std::optional<Offset> OpenFile::readPosition(const json::Value *value) const {
   double line = read("line"), column = read("character");
   if (line < 0 || column < 0)
     return std::nullopt;
-  return document.getBuffer().getOffset(
-      {static_cast<unsigned>(line), static_cast<unsigned>(column)},
-      format.encoding);
+  return {{static_cast<unsigned>(line), static_cast<unsigned>(column)}};
+}
+
+std::optional<Offset> OpenFile::readPosition(const json::Value *value) const {
+  if (std::optional<LineColumn> position = readLineColumn(value))
+    return document.getBuffer().getOffset(*position, format.encoding);
+  return std::nullopt;
+}
+
+std::pair<Offset, bool> OpenFile::follow(const json::Value &position,
+                                         int64_t then) const {
+  EditHistory::Place place = history.follow(then, *readLineColumn(&position));
+  return {document.getBuffer().getOffset(place.position, format.encoding),
+          place.isExact && then <= version};
 }
 
 std::optional<TextRange> OpenFile::readRange(const json::Value *value) const {
@@ -80,8 +127,10 @@ void OpenFile::writeRange(json::OStream &out, StringRef key,
 }
 
 void OpenFile::writeDocumentPosition(json::OStream &out, Offset offset) const {
-  out.attributeObject("textDocument",
-                      [&] { out.attribute("uri", StringRef(uri)); });
+  out.attributeObject("textDocument", [&] {
+    out.attribute("uri", StringRef(uri));
+    out.attribute("version", version);
+  });
   writePosition(out, "position", offset);
 }
 
@@ -167,11 +216,20 @@ void OpenFile::writeDiagnostic(json::OStream &out,
 void OpenFile::writeLens(json::OStream &out, const Lens &lens) const {
   out.object([&] {
     writeRange(out, "range", lens.range);
-    if (lens.title.empty())
-      out.attribute("data", StringRef(uri));
-    else
-      writeCommand(out, "command", lens.title, lens.command);
+    if (!lens.title.empty())
+      return writeCommand(out, "command", lens.title, lens.command);
+    // There may be thousands of these.
+    out.attributeArray("data", [&] {
+      out.value(StringRef(uri));
+      out.value(version);
+      out.value(static_cast<int>(lens.kind));
+    });
   });
+}
+
+void OpenFile::sendResolved(Reply &reply, const Lens &lens) {
+  lenses.resolve(lens);
+  reply.write([&](json::OStream &out) { writeLens(out, lens); });
 }
 
 std::string OpenFile::getFileName() const {

@@ -12,6 +12,7 @@
 #include "server/ide/Markup.h"
 #include "server/ide/actions/Actions.h"
 #include "server/lsp/Connection.h"
+#include "server/lsp/EditHistory.h"
 
 namespace mlir::gpulsp {
 
@@ -28,10 +29,18 @@ public:
   OpenFile(const DialectRegistry &registry, std::string uri, std::string text,
            int64_t version, WireFormat format)
       : uri(std::move(uri)), document(registry, std::move(text)),
-        version(version), format(format) {}
+        version(version), format(format), history(version) {}
+
+  /// Changes the text of the present version. Returns the places where it now
+  /// differs, each in the offsets that the one before leaves.
+  SmallVector<TextChange, 1> replace(TextRange range, StringRef text);
 
   std::optional<Offset> readPosition(const json::Value *position) const;
   std::optional<TextRange> readRange(const json::Value *range) const;
+
+  /// Where `position` of the text at `then` is now, and whether that is sure.
+  std::pair<Offset, bool> follow(const json::Value &position,
+                                 int64_t then) const;
 
   /// Each of these writes a member `key` of the object that is open in `out`.
   void writePosition(json::OStream &out, StringRef key, Offset offset) const;
@@ -45,7 +54,10 @@ public:
   void writeDiagnostic(json::OStream &out, const Finding &finding) const;
   void writeLens(json::OStream &out, const Lens &lens) const;
 
-  /// Writes the members `textDocument` and `position`.
+  /// Answers `codeLens/resolve`.
+  void sendResolved(Reply &reply, const Lens &lens);
+
+  /// Writes the members `textDocument`, with its version, and `position`.
   void writeDocumentPosition(json::OStream &out, Offset offset) const;
 
   /// The last part of the URI's path.
@@ -60,11 +72,15 @@ public:
   Offset focus = 0;
   /// The client has not yet been told what follows from the text or settings.
   bool isDirty = true;
+  /// What it was told last.
+  std::vector<Finding> diagnostics;
+  ShownLenses lenses;
 
 private:
   unsigned findLine(Offset offset) const;
   void printPosition(raw_ostream &out, Offset offset) const;
 
+  EditHistory history;
   /// Of the last position that was written.
   mutable unsigned lastLine = 0;
 };

@@ -144,8 +144,8 @@ void Server::handleNotification(StringRef method, json::Object &params) {
 }
 
 void Server::publishDiagnostics(OpenFile &file) {
-  std::vector<Finding> findings =
-      getDiagnostics(file.document, session.settings, file.focus);
+  std::vector<Finding> &findings = file.diagnostics;
+  findings = getDiagnostics(file.document, session.settings, file.focus);
   for (const std::unique_ptr<Feature> &feature : session.features)
     feature->addFindings(file, findings);
   connection.notifyWith("textDocument/publishDiagnostics",

@@ -2,6 +2,7 @@
 
 #include "server/lsp/Session.h"
 #include "server/document/Guard.h"
+#include "server/ide/NearestKernel.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -11,6 +12,15 @@ json::Object gpulsp::makePlace(const json::Value &uri,
                                const json::Value &range) {
   return json::Object{{"textDocument", json::Object{{"uri", uri}}},
                       {"range", range}};
+}
+
+FileRequest FileRequest::toNearest(function_ref<bool(Operation *)> isWanted) {
+  Offset cursor = params.getBoolean("nearest") == true
+                      ? findNearestKernel(query, isWanted)
+                      : query.cursor;
+  return {
+      session,          file,   Query(query.document, query.settings, cursor),
+      {cursor, cursor}, params, reply};
 }
 
 void Session::onRequest(StringRef method, RequestHandler handler) {
@@ -73,6 +83,16 @@ void Session::handleFileRequest(const json::Object &params, Reply &reply,
   }
   if (!range)
     return reply.fail("malformed position or range", ErrorCode::InvalidParams);
+  std::optional<int64_t> version =
+      params.getObject("textDocument")->getInteger("version");
+  if (const json::Value *position = params.get("position");
+      position && version && version != file->version) {
+    auto [cursor, isExact] = file->follow(*position, *version);
+    if (!isExact && params.getBoolean("follow") != true)
+      return reply.fail("the text has changed since this was offered",
+                        ErrorCode::ContentModified);
+    range = {cursor, cursor};
+  }
 
   file->document.update();
   FileRequest request = {

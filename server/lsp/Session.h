@@ -25,6 +25,9 @@ struct FileRequest {
   const json::Object &params;
   /// Move it away to answer later.
   Reply &reply;
+
+  /// The same request, at the nearest op of a kind if it has `nearest`.
+  FileRequest toNearest(function_ref<bool(Operation *)> isWanted);
 };
 
 /// The `params` of a request about `range` in the file `uri`.

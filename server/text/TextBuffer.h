@@ -14,6 +14,8 @@ enum class Encoding : uint8_t { Utf8, Utf16 };
 struct LineColumn {
   unsigned line = 0;
   unsigned column = 0;
+
+  auto operator<=>(const LineColumn &) const = default;
 };
 
 /// Lines end at LF, CRLF or CR. The text need not be valid UTF-8.

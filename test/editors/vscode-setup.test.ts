@@ -98,6 +98,34 @@ describe("VS Code's setup", () => {
     await code.runCommand("File: Revert File");
   });
 
+  code.step("says that the server died in a run", async () => {
+    home.write(
+      "work/endless.mlir",
+      'func.func @main() {\nvector.print str "started\\n"\ncf.br ^a\n^a:\ncf.br ^a\n}',
+    );
+    await code.openFile("endless.mlir");
+    await code.clickButton("Run");
+    await expectText(code.panel, /started/);
+    process.kill(parseInt(readStart("work/server")), "SIGKILL");
+    await expectText(
+      code.notifications,
+      /the server stopped before it was done/,
+    );
+    await expectNoText(code.statusBar, /Cancel Run/);
+  });
+
+  code.step("names a file that the server cannot load, once", async () => {
+    code.configure({ "mlir-gpu.irdlFiles": ["~/none.irdl"] });
+    await expectText(
+      code.notifications,
+      /cannot start: \S*none\.irdl.*No such file/,
+    );
+    await expectText(code.statusBar, /server stopped/);
+    assert.doesNotMatch(await textOf(code.notifications), /crash|connection/);
+    code.configure({ "mlir-gpu.irdlFiles": [] });
+    await expectNoText(code.statusBar, /server stopped/);
+  });
+
   code.step(
     "works in LLVM's extension too, and offers once to turn that off",
     async () => {

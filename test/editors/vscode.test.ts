@@ -47,6 +47,7 @@ const files = {
   "hostile.mlir":
     launchIn("hostile", `    func.call @"\` ${link}"() : () -> ()`) +
     `func.func @"\` ${link}"() { return }`,
+  "lit.mlir": "// RUN: mlir-opt %s --convert-arith-to-llvm\n" + launchIn("lit"),
   "notes.md": "```mlir\ngpu.barrier %x\n```\n",
 };
 
@@ -224,6 +225,16 @@ describe("VS Code", () => {
   );
 
   code.step("shows the outlining as a diff, and applies it", async () => {
+    await code.goTo(1);
+    await code.runCommand("MLIR GPU: Show Outlining as a Diff");
+    await expectText(code.notifications, /Outline this launch/);
+    await code.source.locator(".tab.active").click({ button: "middle" });
+    await expectNoText(code.notifications, /Outline this launch/);
+    await code.statusBar.locator("#status\\.notifications").click();
+    await code.notifications.getByRole("button", { name: "Apply" }).click();
+    await expectText(code.notifications, /that diff is closed/);
+    await code.runCommand("Notifications: Clear All Notifications");
+
     await code.goTo(launchLine, 3);
     await code.runCommand("MLIR GPU: Show Outlining as a Diff");
     await expectText(
@@ -258,9 +269,43 @@ describe("VS Code", () => {
       code.preview,
       /two\.mlir:14[^]*@second_kernel|@second_kernel[^]*two\.mlir:14/,
     );
-    await code.clickLens("Pinned", code.preview);
+    await code.runCommand("File: Revert File");
+  });
+
+  code.step("keeps a pin through a change on disk, and a reload", async () => {
+    await expectText(code.preview, /two\.mlir:12/);
+    code.home.write(
+      "work/two.mlir",
+      launchIn("zeroth") + files["two.mlir"] + launchIn("third"),
+    );
+    await expectText(code.preview, /two\.mlir:21/);
+    await code.page.reload();
+    await expectText(code.preview, /Pinned/);
+    await expectText(code.preview, /@second_kernel/);
+  });
+
+  code.step("outlines what a focused preview shows", async () => {
     await code.goTo(4);
-    await expectText(code.preview, /@first_kernel/);
+    await code.press("Control+2");
+    await code.runCommand("MLIR GPU: Outline This Launch");
+    await expectText(code.source, /launch_func @second_kernel/);
+    await code.clickLens("Pinned", code.preview);
+    await code.goTo(5);
+    await expectText(code.preview, /@zeroth_kernel/);
+    await code.runCommand("File: Revert File");
+  });
+
+  code.step("names a RUN line's pipeline, and follows it", async () => {
+    await code.openFile("lit.mlir");
+    await code.press("Control+.");
+    await expectText(code.page.locator(".action-widget"), /RUN line's passes/);
+    await code.press("Enter");
+    await expectText(code.preview, /After convert-arith-to-llvm/);
+    await code.press("End");
+    await code.page.keyboard.type(" --cse");
+    await expectText(code.preview, /After convert-arith-to-llvm,cse/);
+    await chooseStage("Outlined");
+    await expectText(code.preview, /@lit_kernel/);
     await code.runCommand("File: Revert File");
   });
 
@@ -283,7 +328,20 @@ describe("VS Code", () => {
       .locator(".view-line", { hasText: "lineedited" })
       .boundingBox();
     assert.equal(after?.y, box?.y);
+  });
+
+  code.step("says why a scrolled preview is stale", async () => {
+    await code.page.keyboard.type('"');
+    await expectText(code.statusBar, /Stale preview: the launch has an error/);
     await code.runCommand("File: Revert File");
+    await expectNoText(code.statusBar, /Stale/);
+  });
+
+  code.step("shows a short stage after a scrolled one", async () => {
+    await chooseStage("Resources");
+    await expectText(code.preview, /registers|was not found/);
+    await expectText(code.preview, /Resources/);
+    await chooseStage("Outlined");
   });
 
   code.step("runs, and shows the result", async () => {
@@ -305,6 +363,14 @@ describe("VS Code", () => {
     await code.statusBar.getByText("Cancel Run").click();
     await expectText(code.panel, /cancelled/);
     await expectNoText(code.statusBar, /Cancel Run/);
+  });
+
+  code.step("ends a run whose file is closed", async () => {
+    await code.clickButton("Run");
+    await expectText(code.statusBar, /Cancel Run/);
+    await code.source.locator(".tab.active").click({ button: "middle" });
+    await expectNoText(code.statusBar, /Cancel Run/);
+    await expectText(code.panel, /cancelled/);
   });
 
   code.step("puts a run's findings in Problems", async () => {
@@ -333,6 +399,7 @@ describe("VS Code", () => {
       await code.notifications.locator("a", { hasText: "click" }).count(),
       0,
     );
+    await expectText(code.statusBar, /sm_90/);
     code.home.write("work/.vscode/settings.json", "{}");
   });
 
@@ -351,6 +418,7 @@ describe("VS Code", () => {
     const editors = code.page.locator(".part.editor");
     await step("Open an example", "Open Example");
     await expectText(editors, /gpu\.launch blocks/);
+    await code.press("Control+Home");
     await step("Preview its kernel", "Preview Kernel");
     await expectText(code.preview, /gpu\.func @normalize_kernel/);
     await step("Outline the launch", "Outline This Launch");

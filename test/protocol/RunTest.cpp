@@ -2,6 +2,7 @@
 
 #include "test/protocol/Uri.h"
 #include "test/support/Client.h"
+#include "test/support/Files.h"
 #include <filesystem>
 #include <fstream>
 #include <gmock/gmock.h>
@@ -200,6 +201,76 @@ TEST_F(Running, ShowsFaultsUntilTheirFunctionIsEdited) {
   EXPECT_THAT(getFindings("out-of-bounds"), IsEmpty());
 }
 
+TEST_F(Running, ForgetsFaultsOnceAnyOfTheirCausesIsEdited) {
+  start();
+  const std::string text =
+      "// gpu-run: out=4\n" +
+      fillProgram.substr(fillProgram.find("func.func @fill"));
+  const std::string caller =
+      "\nfunc.func @main() {\n %n = arith.constant 4 : index\n"
+      "%m = gpu.alloc host_shared (%n) : memref<?xindex>\n"
+      "call @fill(%n, %m) : (index, memref<?xindex>) -> ()\n return\n}";
+  struct Case {
+    std::string text, before, after;
+    size_t numLeft;
+  };
+  for (const Case &edit : {Case{text, "out=4", "out=32", 0},
+                           {text, "// gpu-run: out=4\n", "", 0},
+                           {text, "// gpu-run", "// Why.\n// gpu-run", 1},
+                           {text + caller, "constant 4 ", "constant 32 ", 0}}) {
+    client->open(uri, edit.text);
+    EXPECT_EQ(execute("Run on simulator")["status"], "failed");
+    client->edit(uri, edit.before, edit.after);
+    EXPECT_THAT(getFindings("out-of-bounds"), SizeIs(edit.numLeft))
+        << edit.after;
+  }
+}
+
+TEST_F(Running, StartsFromAKernelsLaunchOrElseFromTheDefaultEntry) {
+  start();
+  client->open(uri, readCase("editor/run-from-kernel"));
+  for (const char *needle : {"gpu.func", "// run", "module attributes"}) {
+    Json result = client->request("workspace/executeCommand",
+                                  {{"command", "mlir-gpu.run"},
+                                   {"arguments", {client->at(uri, needle)}}});
+    EXPECT_EQ(result["status"], "succeeded") << needle;
+    EXPECT_THAT(text(result["transcript"]), HasSubstr("Calling @host"));
+  }
+}
+
+TEST_F(Running, FallsBackOnlyIfItMayAndSaysWhy) {
+  if (isFound("GPU"))
+    GTEST_SKIP() << "needs a machine without a GPU";
+  start();
+  Json result = execute("Run on GPU");
+  EXPECT_THAT(text(result["transcript"]), HasSubstr("No GPU can be used: "));
+  EXPECT_THAT(text(result["message"]),
+              ContainsRegex("not on a GPU \\(.+\\): done"));
+  client->notify("workspace/didChangeConfiguration",
+                 {{"settings", {{"runOn", "gpu"}}}});
+  EXPECT_THAT(text(execute("Run on GPU")["message"]),
+              StartsWith("cannot run on a GPU"));
+  EXPECT_THAT(text(execute("Run on simulator")["transcript"]),
+              Not(HasSubstr("No GPU")));
+}
+
+TEST_F(Running, SaysThatItIsCompilingAndEndsWithItsFile) {
+  fs::path tools =
+      fs::path(TempDir()) / ("gpulsp-slow-" + std::to_string(getpid()));
+  fs::create_directories(tools);
+  std::ofstream(tools / "c++") << "#!/bin/sh\nexec /bin/sleep 100\n";
+  fs::permissions(tools / "c++", fs::perms::owner_all);
+  start({.capabilities = {{"experimental", {{"mlirGpuRunOutput", true}}}}},
+        {"PATH=" + tools.string()});
+  int id = send("Run on simulator");
+  EXPECT_EQ(client->await("mlir-gpu/runOutput")["text"],
+            "Compiling a.mlir ...\n");
+  client->notify("textDocument/didClose", client->at(uri, ""));
+  EXPECT_EQ(client->awaitResponse(id)["result"]["status"], "cancelled");
+  EXPECT_TRUE(eventually([&] { return countProcesses() == 1; }));
+  fs::remove_all(tools);
+}
+
 TEST_F(Running, HintsAtBadTraffic) {
   start();
   Json whole = {{"textDocument", {{"uri", uri}}},
@@ -385,6 +456,50 @@ TEST_F(Running, PreviewsThePassesOfASettingOrARunLine) {
             "gpu-kernel-outlining,canonicalize{max-iterations=3}");
   EXPECT_THAT(readUri(execute(title, "RUN")["uri"]),
               HasSubstr("gpu.launch_func"));
+}
+
+TEST_F(Running, APipelinePreviewNamesAndFollowsItsPipeline) {
+  start({.initializationOptions = {{"passes", "cse"}}});
+  auto shows = [&](const std::string &file, const std::string &pipeline) {
+    return eventually([&] {
+      return readUri(file).find("after " + pipeline + "\n") !=
+             std::string::npos;
+    });
+  };
+  std::string ofRunLine =
+      execute("Preview after this RUN line's passes", "RUN")["uri"];
+  std::string ofSetting = execute("Preview after the configured passes")["uri"];
+  EXPECT_TRUE(shows(ofSetting, "cse"));
+  client->edit(uri, "--gpu-kernel-outlining", "--convert-arith-to-llvm");
+  client->notify("workspace/didChangeConfiguration",
+                 {{"settings", {{"passes", "sccp"}}}});
+  EXPECT_TRUE(shows(ofSetting, "sccp"));
+  EXPECT_TRUE(
+      shows(ofRunLine, "convert-arith-to-llvm,canonicalize{max-iterations=3}"));
+  EXPECT_THAT(readUri(ofRunLine), HasSubstr("llvm.mlir.constant"));
+}
+
+TEST_F(Running, AppliesATransformScriptOnlyOnRequest) {
+  start();
+  client->edit(uri, "func.func @other",
+               R"(module attributes {transform.with_named_sequence} {
+  transform.named_sequence @"\5F_transform_main"(%root: !transform.any_op {transform.readonly}) {
+    %all = transform.structured.match ops{["memref.store"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.match.operation_name %all ["was.applied"] : !transform.any_op
+    transform.yield
+  }
+}
+func.func @other)");
+  if (isFound("ptxas"))
+    EXPECT_THAT(getLensTitles(),
+                Contains("Apply the transform script and count registers"));
+  Json place = client->at(uri, "%i =");
+  place["stage"] = "nvvm";
+  EXPECT_THAT(text(client->request("mlir-gpu/preview", place)["error"]),
+              HasSubstr("wrong operation name"));
+  place["refuseScript"] = true;
+  EXPECT_THAT(text(client->request("mlir-gpu/preview", place)["error"]),
+              HasSubstr("transform script would have to be applied"));
 }
 
 TEST_F(Running, ARunLineStartsNothing) {

@@ -52,6 +52,8 @@ public:
   /// Replaces the first `before` in the file by `after`.
   void edit(const std::string &uri, const std::string &before,
             const std::string &after);
+  void replace(const std::string &uri, size_t begin, size_t end,
+               const std::string &text);
   /// Applies a WorkspaceEdit to the open files and tells the server.
   void apply(const Json &workspaceEdit);
   const std::string &getText(const std::string &uri) const {
@@ -83,8 +85,6 @@ private:
   };
 
   Json awaitMessage(const std::function<bool(const Json &)> &isWanted);
-  void replace(const std::string &uri, size_t begin, size_t end,
-               const std::string &text);
 
   int process = 0;
   int toServer = -1;

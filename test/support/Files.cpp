@@ -29,9 +29,12 @@ std::string test::readCase(const std::string &name) {
 
 std::vector<std::string> test::listCases() {
   std::vector<std::string> names;
+  std::filesystem::path folder = getSourcePath("test/cases");
   for (const auto &entry :
-       std::filesystem::directory_iterator(getSourcePath("test/cases")))
-    names.push_back(entry.path().stem());
+       std::filesystem::recursive_directory_iterator(folder))
+    if (entry.is_regular_file())
+      names.push_back(
+          entry.path().lexically_relative(folder).replace_extension());
   std::sort(names.begin(), names.end());
   return names;
 }
@@ -73,4 +76,9 @@ test::ToolResult test::runTool(std::vector<std::string> command,
       command[0], std::vector<llvm::StringRef>(command.begin(), command.end()),
       std::nullopt, {paths[0].str(), paths[1].str(), paths[2].str()});
   return {status, readFile(paths[1].c_str()), readFile(paths[2].c_str())};
+}
+
+unsigned mlir::gpulsp::test::getNumSeeds(unsigned usual) {
+  const char *chosen = std::getenv("GPULSP_SEEDS");
+  return chosen ? std::atoi(chosen) : usual;
 }

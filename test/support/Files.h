@@ -32,6 +32,9 @@ std::vector<CorpusFile> listCorpus();
   if (::mlir::gpulsp::test::listCorpus().empty())                              \
   GTEST_SKIP() << "needs the corpus: scripts/test --corpus DIR"
 
+/// `usual`, or with GPULSP_SEEDS=N more than a quick run can try.
+unsigned getNumSeeds(unsigned usual);
+
 struct ToolResult {
   int status;
   std::string output;

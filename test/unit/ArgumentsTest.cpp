@@ -1,6 +1,7 @@
 //===- ArgumentsTest.cpp - Why values are kernel arguments ----------------===//
 
 #include "server/ide/actions/Actions.h"
+#include "test/unit/ApplyAction.h"
 #include "test/unit/Fixture.h"
 
 using namespace mlir;
@@ -186,4 +187,24 @@ TEST(SinkAnyway, IsNotOfferedWhereAnOperandWouldBeAnotherValue) {
   File file(text);
   EXPECT_THAT(file.getFindings(), ElementsAre(HasSubstr("too costly")));
   EXPECT_FALSE(findSinkAnyway(file.at("%v, %m")));
+}
+
+TEST(SinkAnyway, LeavesWhatReadsAnUnrankedMemRefOnTheHost) {
+  File file(readCase("editor/sink-unranked-dim"));
+  EXPECT_FALSE(applyAction(file, "%n : index to", "Sink anyway"));
+  file.edit("%v = arith", "%r = memref.rank %u : memref<*xi32>\n%v = arith");
+  EXPECT_THAT(file.getFindings("unsinkable-argument"),
+              ElementsAre(HasSubstr("%n must be a kernel argument: it reads")));
+}
+
+TEST(SinkAnyway, TakesTheCommentsOfAnOpThatMoves) {
+  File file(withLaunch("%n: index",
+                       "// Far.\n\n  // One.\n  // Two.\n"
+                       "  %half = arith.divui %n, %n : index // Beside.",
+                       "gpu.printf \"%lld\", %half : index"));
+  ASSERT_TRUE(applyAction(file, "%half : index", "Sink anyway"));
+  EXPECT_THAT(file.getText().str(),
+              HasSubstr("// Far.\n\n  " + launchHeader +
+                        " {\n    // One.\n    // Two.\n"
+                        "    %half = arith.divui %n, %n : index // Beside.\n"));
 }

@@ -123,12 +123,6 @@ static void expectEditsLeaveNoTrace(const std::string &text, unsigned seed,
   }
 }
 
-/// GPULSP_SEEDS=N tries more than a quick run can.
-static unsigned getNumSeeds(unsigned usual) {
-  const char *chosen = std::getenv("GPULSP_SEEDS");
-  return chosen ? std::atoi(chosen) : usual;
-}
-
 TEST(Editing, LeavesNoTraceInRandomPrograms) {
   for (unsigned seed = 0; seed < getNumSeeds(12) && !HasFailure(); ++seed)
     expectEditsLeaveNoTrace(generateProgram(seed), seed, {}, 40);

@@ -191,3 +191,72 @@ TEST(HostMemory, TheFixWorksOnALaunchFuncButNotOnAConstant) {
       file.getText().str(),
       HasSubstr("gpu.host_unregister %unranked : memref<*xf32>\n      }"));
 }
+
+TEST(HostMemory, ARegistrationEndsAndCoversOnlyWhatItEncloses) {
+  const std::string undo = "gpu.host_unregister %u : memref<*xf32>\n";
+  EXPECT_THAT(File(write(allocation + registration, undo)).getFindings(),
+              IsEmpty());
+  EXPECT_THAT(File(write(allocation + registration + undo)).getFindings(),
+              SizeIs(1));
+
+  File file(readCase("editor/hostfix-hides-warnings"));
+  auto count = [&] { return file.getFindings("host-memory").size(); };
+  ASSERT_EQ(count(), 3u);
+  for (unsigned left : {2, 1, 0}) {
+    std::vector<Finding> findings =
+        getDiagnostics(file.document, file.settings);
+    std::string from = file.getText().substr(findings[0].range.begin).str();
+    // The three launches are alike up to their function's end.
+    ASSERT_TRUE(applyAction(file, from, "Register %h"));
+    EXPECT_EQ(count(), left) << file.getText().str();
+  }
+  ToolResult run =
+      runTool({GPULSP_SERVER, "run", "--on=sim", "-"}, file.getText().str());
+  EXPECT_EQ(run.output, "3\n") << run.errors;
+  EXPECT_EQ(run.status, 0) << run.errors;
+}
+
+TEST(HostMemory, ARegistrationCoversTheFunctionsThatItCalls) {
+  File file(readCase("editor/hostfix-hides-warnings"));
+  std::string inMain =
+      file.getText().substr(file.getText().rfind("gpu.launch")).str();
+  ASSERT_TRUE(applyAction(file, inMain, "Register %h"));
+  EXPECT_THAT(file.getFindings(), IsEmpty());
+  file.edit("call @inner() : () -> ()", "");
+  EXPECT_THAT(file.getFindings("host-memory"), SizeIs(1));
+}
+
+TEST(HostMemory, IsFoundInWhatACallReturns) {
+  auto make = [](const std::string &body) {
+    return write("%h = func.call @make(%given) : (memref<4xf32>) -> "
+                 "memref<4xf32>") +
+           "\nfunc.func @make(%in: memref<4xf32>) -> memref<4xf32> {\n" + body +
+           "return %h : memref<4xf32>\n}\n"
+           "func.func @same(%m: memref<4xf32>) -> memref<4xf32> {\n"
+           "return %m : memref<4xf32>\n}";
+  };
+  const std::string global = "%h = memref.get_global @table : memref<4xf32>\n";
+  for (const std::string &body :
+       {allocation, global,
+        std::string("%a = memref.alloc() : memref<4xf32>\n%h = func.call "
+                    "@same(%a) : (memref<4xf32>) -> memref<4xf32>\n")}) {
+    File file(make(body));
+    EXPECT_THAT(file.getFindings(), ElementsAre(HasSubstr(" in @make)")))
+        << body;
+    ASSERT_TRUE(applyAction(file, "%h[%tx]", "Register %h"));
+    EXPECT_THAT(file.getFindings(), IsEmpty()) << file.getText().str();
+  }
+  for (const std::string &body :
+       {allocation + registration, global + registration,
+        allocation + call("unknown"),
+        std::string("%h = gpu.alloc host_shared () : memref<4xf32>\n"),
+        std::string("%h = memref.cast %in : memref<4xf32> to memref<4xf32>\n"),
+        std::string("%h = func.call @make(%in) : (memref<4xf32>) -> "
+                    "memref<4xf32>\n")})
+    EXPECT_THAT(File(make(body)).getFindings(), IsEmpty()) << body;
+
+  File file(make(allocation));
+  ASSERT_THAT(file.getFindings(), SizeIs(1));
+  file.edit("memref.alloc()", "gpu.alloc host_shared ()");
+  EXPECT_THAT(file.getFindings(), IsEmpty());
+}

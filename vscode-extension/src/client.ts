@@ -1,5 +1,6 @@
 // The language client.
 
+import type { ChildProcess } from "node:child_process";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { withoutLinks } from "./messages";
@@ -43,11 +44,18 @@ function showMessage({ type, message }: lsp.ShowMessageParams): void {
   }
 }
 
+/** Whoever owns `process` tells the user if it ends, and starts another. */
 export class Client extends lsp.LanguageClient {
-  readonly program: string;
-
-  constructor(executable: lsp.Executable, log: vscode.LogOutputChannel) {
-    super(section, "MLIR GPU", executable, {
+  constructor(
+    readonly process: ChildProcess,
+    log: vscode.LogOutputChannel,
+  ) {
+    super(section, "MLIR GPU", () => Promise.resolve(process), {
+      initializationFailedHandler: () => false,
+      errorHandler: {
+        error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
+        closed: () => ({ action: lsp.CloseAction.DoNotRestart, handled: true }),
+      },
       documentSelector: servedDocuments,
       initializationOptions: getSettings,
       outputChannel: log,
@@ -55,8 +63,12 @@ export class Client extends lsp.LanguageClient {
       markdown: { isTrusted: false, supportHtml: false },
       middleware,
     });
-    this.program = executable.command;
     this.onNotification(lsp.ShowMessageNotification.type, showMessage);
+  }
+
+  /** The library's own words about a lost connection go only to the log. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
   }
 
   protected override fillInitializeParams(params: lsp.InitializeParams): void {

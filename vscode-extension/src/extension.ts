@@ -10,7 +10,7 @@ import { LivePreview } from "./preview";
 import { serverCommands, type Place, type StageChoice } from "./protocol";
 import { Runs } from "./runs";
 import { Server } from "./server";
-import { requireCursor, toPlace, toSpot } from "./spots";
+import { toSpot } from "./spots";
 import { registerStatusBar } from "./statusBar";
 
 let running: Server | undefined;
@@ -18,7 +18,7 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const { subscriptions } = context;
   const server = (running = new Server(subscriptions));
-  const preview = new LivePreview(server, subscriptions);
+  const preview = new LivePreview(server, context);
   const runs = new Runs(server, subscriptions);
 
   async function dispatch(
@@ -26,8 +26,8 @@ export function activate(context: vscode.ExtensionContext): void {
     argument: Place & StageChoice,
   ): Promise<void> {
     if (command === serverCommands.preview) {
-      const { stage, passes } = argument;
-      await preview.open(await toSpot(argument), { stage, passes });
+      const { stage, passes, runLine } = argument;
+      await preview.open(await toSpot(argument), { stage, passes, runLine });
     } else if (command === serverCommands.run) {
       await runs.start(argument);
     } else {
@@ -38,16 +38,16 @@ export function activate(context: vscode.ExtensionContext): void {
   subscriptions.push(
     registerCommand(dispatchCommand, dispatch),
     registerCommand("mlir-gpu.openPreview", () =>
-      preview.open(requireCursor()),
+      preview.open(preview.getFocus()),
     ),
     registerCommand("mlir-gpu.outlineLaunch", () =>
-      server.execute(serverCommands.outline, toPlace(requireCursor())),
+      server.execute(serverCommands.outline, preview.getFocus().place),
     ),
     registerCommand("mlir-gpu.startRun", () =>
-      runs.start(toPlace(requireCursor())),
+      runs.start(preview.getFocus().place),
     ),
     registerCommand("mlir-gpu.openExample", () => openExample(context)),
-    registerOutlineDiff(server),
+    registerOutlineDiff(server, () => preview.getFocus()),
     registerStatusBar(server),
   );
   void server.restart();

@@ -2,103 +2,95 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import * as lsp from "vscode-languageclient/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { registerCommand } from "./messages";
-import { outlineTitle } from "./protocol";
+import { outliningRequest } from "./protocol";
 import type { Server } from "./server";
-import { requireCursor, toPlace, type Spot } from "./spots";
+import { listTabs, type Spot } from "./spots";
 
 const scheme = "mlir-gpu-outlined";
-const applyCommand = "mlir-gpu.applyOutlining";
 
 interface Proposal {
   document: vscode.TextDocument;
   version: number;
   edit: vscode.WorkspaceEdit;
   text: string;
+  /** Of the diff's new side. */
+  uri: vscode.Uri;
+  /** The message with the button is still up. */
+  isAsking?: boolean;
 }
 
+let numProposals = 0;
+
 async function propose(server: Server, spot: Spot): Promise<Proposal> {
-  const client = await server.getClient();
   const { document } = spot;
   const { version } = document;
   const before = TextDocument.create("", "mlir", version, document.getText());
-  const { textDocument, position } = toPlace(spot);
-  const actions = await client.sendRequest(lsp.CodeActionRequest.type, {
-    textDocument,
-    range: { start: position, end: position },
-    context: { diagnostics: [], only: [lsp.CodeActionKind.RefactorExtract] },
-  });
-  const action = actions?.find(({ title }) => title === outlineTitle);
-  if (!action) {
-    throw new Error("there is no launch that can be outlined here");
-  }
-  const resolved = await client.sendRequest(
-    lsp.CodeActionResolveRequest.type,
-    action as lsp.CodeAction,
-  );
-  const edit = await client.protocol2CodeConverter.asWorkspaceEdit(
-    resolved.edit ?? {},
+  const edit = await server.convertEdit(
+    await server.request(outliningRequest, spot.place),
   );
   return {
     document,
     version,
     edit,
     text: TextDocument.applyEdits(before, edit.get(document.uri)),
+    // VS Code keeps the text of a URI for a while after its tab is closed.
+    uri: vscode.Uri.from({
+      scheme,
+      path: `/${path.parse(document.fileName).name}.mlir`,
+      query: String(++numProposals),
+    }),
   };
 }
 
-async function closeDiffs(): Promise<void> {
-  const tabs = vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter(
-      ({ input }) =>
-        input instanceof vscode.TabInputTextDiff &&
-        input.modified.scheme === scheme,
-    );
-  await vscode.window.tabGroups.close(tabs);
+function getNewSide({ input }: vscode.Tab): vscode.Uri | undefined {
+  return input instanceof vscode.TabInputTextDiff &&
+    input.modified.scheme === scheme
+    ? input.modified
+    : undefined;
 }
 
-export function registerOutlineDiff(server: Server): vscode.Disposable {
+async function closeDiffs(): Promise<void> {
+  await vscode.window.tabGroups.close(listTabs().filter(getNewSide));
+}
+
+export function registerOutlineDiff(
+  server: Server,
+  getFocus: () => Spot,
+): vscode.Disposable {
+  /** Set for as long as its diff is open. */
   let proposal: Proposal | undefined;
-  let count = 0;
 
   async function show(): Promise<void> {
-    const next = await propose(server, requireCursor());
+    const shown = await propose(server, getFocus());
     await closeDiffs();
-    proposal = next;
-    const name = path.parse(proposal.document.fileName).name;
+    proposal = shown;
     await vscode.commands.executeCommand(
       "vscode.diff",
-      proposal.document.uri,
-      // VS Code keeps the text of a URI for a while after its tab is closed.
-      vscode.Uri.from({
-        scheme,
-        path: `/${name}.mlir`,
-        query: String(++count),
-      }),
-      `${name} ↔ outlined`,
+      shown.document.uri,
+      shown.uri,
+      `${path.parse(shown.uri.path).name} ↔ outlined`,
     );
-    if (
-      await vscode.window.showInformationMessage(
-        "Outline this launch?",
-        "Apply",
-      )
-    ) {
-      await vscode.commands.executeCommand(applyCommand);
+    shown.isAsking = true;
+    const answer = await vscode.window.showInformationMessage(
+      "Outline this launch?",
+      "Apply",
+    );
+    shown.isAsking = false;
+    if (answer) {
+      await apply(shown);
     }
   }
 
-  async function apply(): Promise<void> {
-    if (!proposal) {
-      return;
+  async function apply(wanted: Proposal | undefined): Promise<void> {
+    if (!wanted || wanted !== proposal) {
+      throw new Error("that diff is closed, so nothing was changed");
     }
-    const { document, version, edit } = proposal;
+    const { document, version, edit } = wanted;
     if (document.isClosed || document.version !== version) {
       throw new Error("the file has changed since this diff was made");
     }
-    proposal = undefined;
     await vscode.window.showTextDocument(document, { preview: false });
     await closeDiffs();
     if (!(await vscode.workspace.applyEdit(edit, { isRefactoring: true }))) {
@@ -106,11 +98,25 @@ export function registerOutlineDiff(server: Server): vscode.Disposable {
     }
   }
 
+  function withdrawIfClosed({ closed }: vscode.TabChangeEvent): void {
+    const showsIt = (tab: vscode.Tab) =>
+      getNewSide(tab)?.query === proposal?.uri.query;
+    if (!proposal || !closed.some(showsIt) || listTabs().some(showsIt)) {
+      return;
+    }
+    // An extension cannot take back a message, only put it out of sight.
+    if (proposal.isAsking) {
+      void vscode.commands.executeCommand("notifications.hideToasts");
+    }
+    proposal = undefined;
+  }
+
   return vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(scheme, {
       provideTextDocumentContent: () => proposal?.text,
     }),
+    vscode.window.tabGroups.onDidChangeTabs(withdrawIfClosed),
     registerCommand("mlir-gpu.showOutliningDiff", show),
-    registerCommand(applyCommand, apply),
+    registerCommand("mlir-gpu.applyOutlining", () => apply(proposal)),
   );
 }

@@ -3,21 +3,37 @@
 import * as vscode from "vscode";
 import { describeFailure, registerCommand } from "./messages";
 import { PreviewPane, type PaneContent } from "./previewPane";
-import { previewRequest, type Preview, type StageChoice } from "./protocol";
+import {
+  previewRequest,
+  type Place,
+  type Preview,
+  type StageChoice,
+} from "./protocol";
 import type { Server } from "./server";
-import { getCursor, requireCursor, toPlace, type Spot } from "./spots";
-import { requireTrust } from "./settings";
+import { getSettings, requireTrust, section } from "./settings";
+import {
+  amendSpot,
+  getCursor,
+  makeSpot,
+  requireCursor,
+  toSpot,
+  type Spot,
+} from "./spots";
 import { getStage, pickStage } from "./stages";
 
-/** What is previewed. `offset` follows edits, so that a pin holds. */
-interface Subject {
-  document: vscode.TextDocument;
-  offset: number;
+/** What a reload of the window needs to show the same again. */
+interface SavedPreview {
+  place: Place;
+  choice: StageChoice;
+  isPinned: boolean;
 }
+const savedKey = "preview";
 
 export class LivePreview {
   private readonly pane: PreviewPane;
-  private subject?: Subject;
+  /** What is previewed, as of the last answer. */
+  private subject?: Spot;
+  private readonly saved: vscode.Memento;
   private choice: StageChoice = {};
   private content?: PaneContent;
   private isPinned = false;
@@ -28,8 +44,9 @@ export class LivePreview {
 
   constructor(
     private readonly server: Server,
-    subscriptions: vscode.ExtensionContext["subscriptions"],
+    { subscriptions, workspaceState }: vscode.ExtensionContext,
   ) {
+    this.saved = workspaceState;
     this.pane = new PreviewPane(subscriptions);
     subscriptions.push(
       registerCommand("mlir-gpu.chooseStage", () => this.chooseStage()),
@@ -38,8 +55,15 @@ export class LivePreview {
         await this.pin(false);
         this.followCursor();
       }),
-      vscode.workspace.onDidChangeTextDocument((event) => {
-        this.followEdit(event);
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document === this.subject?.document) {
+          void this.refresh();
+        }
+      }),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration(`${section}.passes`)) {
+          this.followSetting();
+        }
       }),
       vscode.window.onDidChangeTextEditorSelection(() => {
         this.followCursor();
@@ -54,13 +78,20 @@ export class LivePreview {
         void this.refresh();
       }),
     );
+    // A file that is gone leaves the pane empty.
+    this.restore().catch(() => undefined);
+  }
+
+  /** What a command is meant for: in the preview, that which it shows. */
+  getFocus(): Spot {
+    const subject = this.pane.isFocused ? this.getSubject() : undefined;
+    return subject
+      ? amendSpot(subject, { nearest: this.choice.stage === "passes" })
+      : requireCursor();
   }
 
   /** Previews the launch at `spot`, in the last stage unless one is given. */
   async open(spot: Spot, choice = this.choice): Promise<void> {
-    if (choice.stage === "passes") {
-      requireTrust("A pass pipeline");
-    }
     const preview = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Previewing" },
       () => this.ask(spot, choice),
@@ -81,16 +112,39 @@ export class LivePreview {
   }
 
   private async chooseStage(): Promise<void> {
-    const spot =
-      (this.pane.isOpen ? this.getSpot() : undefined) ?? requireCursor();
-    const choice = await pickStage(this.choice);
+    const subject = this.pane.isOpen ? this.getSubject() : undefined;
+    const spot = subject
+      ? amendSpot(subject, { follow: true, nearest: true })
+      : requireCursor();
+    const choice = await pickStage(this.choice, this.content?.preview.passes);
     if (choice) {
       await this.open(spot, choice);
     }
   }
 
+  private async restore(): Promise<void> {
+    const saved = this.saved.get<SavedPreview>(savedKey);
+    if (!saved || !this.pane.isOpen) {
+      return;
+    }
+    const { document } = await toSpot(saved.place);
+    this.subject ??= makeSpot(document, saved.place.position);
+    this.choice = saved.choice;
+    await this.pin(saved.isPinned);
+    await this.refresh();
+  }
+
+  private save(): void {
+    const { subject, choice, isPinned } = this;
+    if (subject) {
+      const saved: SavedPreview = { place: subject.place, choice, isPinned };
+      void this.saved.update(savedKey, saved);
+    }
+  }
+
   private async pin(isPinned: boolean): Promise<void> {
     this.isPinned = isPinned;
+    this.save();
     await vscode.commands.executeCommand(
       "setContext",
       "mlir-gpu.isPinned",
@@ -106,22 +160,11 @@ export class LivePreview {
     }
   }
 
-  private followEdit({
-    document,
-    contentChanges,
-  }: vscode.TextDocumentChangeEvent): void {
-    if (document !== this.subject?.document) {
-      return;
+  /** A new setting takes the place of a pipeline that was typed before it. */
+  private followSetting(): void {
+    if (!this.choice.runLine && getSettings().get("passes")) {
+      this.choice = { stage: this.choice.stage };
     }
-    for (const { rangeOffset, rangeLength, text } of contentChanges) {
-      const offset: number = this.subject.offset;
-      if (rangeOffset + rangeLength <= offset) {
-        this.subject.offset += text.length - rangeLength;
-      } else if (rangeOffset < offset) {
-        this.subject.offset = Math.min(offset, rangeOffset + text.length);
-      }
-    }
-    void this.refresh();
   }
 
   /** One request is out at a time; what happens meanwhile is merged. */
@@ -149,9 +192,10 @@ export class LivePreview {
   private async fetch(token: vscode.CancellationToken): Promise<void> {
     const { cursor } = this;
     this.cursor = undefined;
-    for (const getSpot of [() => cursor, () => this.getSpot()]) {
-      const spot = getSpot();
-      const preview = spot && (await this.ask(spot, this.choice, token));
+    for (const spot of [cursor, this.getSubject()]) {
+      const preview =
+        spot &&
+        (await this.ask(amendSpot(spot, { follow: true }), this.choice, token));
       if (token.isCancellationRequested) {
         return;
       }
@@ -167,23 +211,22 @@ export class LivePreview {
     });
   }
 
-  private getSpot(): Spot | undefined {
-    if (!this.subject || this.subject.document.isClosed) {
-      return undefined;
-    }
-    const { document, offset } = this.subject;
-    return { document, position: document.positionAt(offset) };
+  private getSubject(): Spot | undefined {
+    return this.subject?.document.isClosed ? undefined : this.subject;
   }
 
   private async ask(
-    spot: Spot,
+    { place }: Spot,
     choice: StageChoice,
     token?: vscode.CancellationToken,
   ): Promise<Preview | null> {
-    const client = await this.server.getClient();
-    return client.sendRequest(
+    if (choice.stage === "passes") {
+      requireTrust("A pass pipeline");
+    }
+    const refuseScript = !vscode.workspace.isTrusted;
+    return this.server.request(
       previewRequest,
-      { ...toPlace(spot), ...choice },
+      { ...place, ...choice, refuseScript },
       token,
     );
   }
@@ -192,37 +235,21 @@ export class LivePreview {
     source: vscode.TextDocument,
     preview: Preview,
   ): Promise<void> {
-    if (
-      preview.version === source.version ||
-      source !== this.subject?.document
-    ) {
-      const { line, character } = preview.range.start;
-      this.subject = {
-        document: source,
-        offset: source.offsetAt(new vscode.Position(line, character)),
-      };
-    }
+    this.subject = makeSpot(source, preview.range.start, preview.version);
+    this.save();
     const { label, language } = getStage(this.choice);
-    const content = {
+    this.content = {
       source,
       preview,
-      stageLabel: label,
+      stageLabel: preview.passes ? `After ${preview.passes}` : label,
       language,
       isPinned: this.isPinned,
+      staleness: preview.whyStale,
     };
     if (!preview.text && preview.error) {
-      this.content = {
-        ...content,
-        preview: { ...preview, text: preview.error },
-        language: "plaintext",
-      };
-    } else if (preview.stale) {
-      this.content = {
-        ...content,
-        staleness: preview.error ?? "the source has an error",
-      };
-    } else {
-      this.content = content;
+      this.content.preview = { ...preview, text: preview.error };
+      this.content.language = "plaintext";
+      this.content.staleness = undefined;
     }
     await this.pane.set(this.content);
   }

@@ -20,14 +20,36 @@ const paneUri = vscode.Uri.from({
   path: "/Kernel Preview",
 });
 
+const top = new vscode.Range(0, 0, 0, 0);
+
 function isPane(uri: vscode.Uri): boolean {
   return uri.scheme === paneUri.scheme;
+}
+
+/** A label makes an icon of `$(name)`. */
+function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}
+
+function asLabel(text: string): string {
+  const maxLength = 90;
+  return withoutIcons(
+    text.length > maxLength ? `${text.slice(0, maxLength)}…` : text,
+  );
 }
 
 function editorsOf(uri: vscode.Uri): vscode.TextEditor[] {
   return vscode.window.visibleTextEditors.filter(
     ({ document }) => document.uri.toString() === uri.toString(),
   );
+}
+
+function scrollToTop(isWanted: (firstLine: number) => boolean): void {
+  for (const editor of editorsOf(paneUri)) {
+    if (isWanted(editor.visibleRanges[0]?.start.line ?? 0)) {
+      editor.revealRange(top, vscode.TextEditorRevealType.InCenter);
+    }
+  }
 }
 
 function findTabGroup(): vscode.TabGroup | undefined {
@@ -55,11 +77,21 @@ export class PreviewPane
     opacity: "0.6",
   });
   private readonly matchingLines: MatchingLines;
+  /** The header scrolls away with the text; this stays in view. */
+  private readonly staleNotice = vscode.window.createStatusBarItem(
+    "stalePreview",
+    vscode.StatusBarAlignment.Left,
+  );
 
   constructor(subscriptions: vscode.ExtensionContext["subscriptions"]) {
     this.matchingLines = new MatchingLines(subscriptions);
+    this.staleNotice.name = "MLIR GPU: why the preview is stale";
+    this.staleNotice.backgroundColor = new vscode.ThemeColor(
+      "statusBarItem.warningBackground",
+    );
     subscriptions.push(
       this.dimmed,
+      this.staleNotice,
       vscode.workspace.registerTextDocumentContentProvider(
         paneUri.scheme,
         this,
@@ -70,6 +102,7 @@ export class PreviewPane
       ),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
         if (isPane(document.uri)) {
+          scrollToTop((firstLine) => firstLine >= document.lineCount - 2);
           this.decorate();
         }
       }),
@@ -85,6 +118,11 @@ export class PreviewPane
 
   get isVisible(): boolean {
     return editorsOf(paneUri).length > 0;
+  }
+
+  get isFocused(): boolean {
+    const { input } = vscode.window.tabGroups.activeTabGroup.activeTab ?? {};
+    return input instanceof vscode.TabInputText && isPane(input.uri);
   }
 
   provideTextDocumentContent(): string {
@@ -112,8 +150,8 @@ export class PreviewPane
         ],
       },
       {
-        title: `${stageLabel} $(chevron-down)`,
-        tooltip: "Choose the stage",
+        title: `${asLabel(stageLabel)} $(chevron-down)`,
+        tooltip: `Choose the stage. Now: ${stageLabel}`,
         command: "mlir-gpu.chooseStage",
       },
       isPinned
@@ -129,9 +167,11 @@ export class PreviewPane
           },
     ];
     if (staleness) {
-      commands.push({ title: `$(warning) Stale: ${staleness}`, command: "" });
+      commands.push({
+        title: `$(warning) Stale: ${withoutIcons(staleness)}`,
+        command: "",
+      });
     }
-    const top = new vscode.Range(0, 0, 0, 0);
     return commands.map((command) => new vscode.CodeLens(top, command));
   }
 
@@ -139,6 +179,7 @@ export class PreviewPane
     const before = this.content;
     this.content = content;
     if (before?.stageLabel !== content.stageLabel) {
+      scrollToTop(() => true);
       this.matchingLines.allowScrolling();
     }
     this.headerChanged.fire();
@@ -166,9 +207,20 @@ export class PreviewPane
     });
   }
 
+  private showStaleness(reason: string | undefined): void {
+    if (!reason) {
+      this.staleNotice.hide();
+      return;
+    }
+    this.staleNotice.text = `$(warning) Stale preview: ${asLabel(reason)}`;
+    this.staleNotice.tooltip = reason;
+    this.staleNotice.show();
+  }
+
   private decorate(): void {
     const editors = editorsOf(paneUri);
     const document = editors[0]?.document;
+    this.showStaleness(document && this.content?.staleness);
     if (!document || !this.content) {
       this.matchingLines.set(undefined);
       return;

@@ -8,15 +8,23 @@ export const serverCommands = {
   run: "mlir-gpu.run",
 } as const;
 
-export const outlineTitle = "Outline this launch";
-
-export type Place = lsp.TextDocumentPositionParams;
+export interface Place {
+  /** The position is in this version, and the server follows it from there. */
+  textDocument: { uri: string; version?: number };
+  position: lsp.Position;
+  /** If the text there is gone, take the place where it was. */
+  follow?: boolean;
+  /** If no launch is there, take the nearest. */
+  nearest?: boolean;
+}
 
 /** Which form of a kernel a preview shows. */
 export interface StageChoice {
   stage?: string;
   /** The pipeline of the `passes` stage, in place of the setting. */
   passes?: string;
+  /** The RUN line that has the pipeline, in place of both. */
+  runLine?: string;
 }
 
 export interface Preview {
@@ -26,13 +34,27 @@ export interface Preview {
   range: lsp.Range;
   lineMap: { preview: number; source: number }[];
   error?: string;
+  whyStale?: string;
+  passes?: string;
 }
 
 export const previewRequest = new lsp.RequestType<
-  Place & StageChoice,
+  Place & StageChoice & { refuseScript: boolean },
   Preview | null,
   void
 >("mlir-gpu/preview");
+
+export const outliningRequest = new lsp.RequestType<
+  Place,
+  lsp.WorkspaceEdit,
+  void
+>("mlir-gpu/outlining");
+
+export const targetRequest = new lsp.RequestType<
+  object,
+  { arch: string },
+  void
+>("mlir-gpu/target");
 
 export type Device = "auto" | "gpu" | "sim";
 

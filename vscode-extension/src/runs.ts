@@ -1,7 +1,7 @@
 // Starts and cancels runs, and shows their output.
 
 import * as vscode from "vscode";
-import { registerCommand } from "./messages";
+import { describeFailure, registerCommand } from "./messages";
 import {
   runOutputNotification,
   serverCommands,
@@ -9,12 +9,19 @@ import {
   type Place,
 } from "./protocol";
 import type { Server } from "./server";
-import { getDevice, requireTrust } from "./settings";
+import { requireTrust } from "./settings";
+import { listTabs } from "./spots";
 
 interface Run {
   uri: string;
   cancellation: vscode.CancellationTokenSource;
   ended: Promise<unknown>;
+}
+
+function getUri({ input }: vscode.Tab): string | undefined {
+  return input instanceof vscode.TabInputText
+    ? input.uri.toString()
+    : undefined;
 }
 
 /** There is one panel, so a new run ends the one before it. */
@@ -39,6 +46,14 @@ export class Runs {
       registerCommand("mlir-gpu.cancelRun", () =>
         this.current?.cancellation.cancel(),
       ),
+      // VS Code may keep a document for minutes after its last tab is closed.
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+        const { current } = this;
+        const showsIt = (tab: vscode.Tab) => getUri(tab) === current?.uri;
+        if (current && closed.some(showsIt) && !listTabs().some(showsIt)) {
+          current.cancellation.cancel();
+        }
+      }),
       server.onDidCreateClient((client) => {
         client.onNotification(runOutputNotification, ({ uri, text }) => {
           if (uri === this.current?.uri) {
@@ -60,11 +75,7 @@ export class Runs {
 
     const cancellation = new vscode.CancellationTokenSource();
     const result = this.server
-      .execute(
-        serverCommands.run,
-        { ...request, on: request.on ?? getDevice() },
-        cancellation.token,
-      )
+      .execute(serverCommands.run, request, cancellation.token)
       .finally(() => {
         this.setCurrent(undefined);
       });
@@ -73,7 +84,12 @@ export class Runs {
       cancellation,
       ended: Promise.allSettled([result]),
     });
-    await result;
+    await result.catch((error: unknown) => {
+      this.output.appendLine(
+        `The run has no result: ${describeFailure(error)}`,
+      );
+      throw error;
+    });
   }
 
   private setCurrent(run: Run | undefined): void {

@@ -1,5 +1,6 @@
 // Finds and starts the server, and starts it again when it must.
 
+import { spawn, type ChildProcess } from "node:child_process";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
@@ -18,7 +19,16 @@ const howToGet =
   `Build ${serverName} as its README says, which installs it in ~/.local/bin, ` +
   `or name it in ${section}.serverPath.`;
 
+const seeLog = 'See "MLIR GPU: Show Server Log".';
+
+/** A server that crashes this often within that time is left stopped. */
+const crashLimit = { count: 5, milliseconds: 3 * 60 * 1000 };
+
+/** The exit status for flags or files that the server cannot take. */
+const usageStatus = 2;
+
 export class Server {
+  private crashTimes: number[] = [];
   private client?: Client;
   private startedWith?: StartSettings;
   /** Starts and stops happen one after the other. */
@@ -57,25 +67,52 @@ export class Server {
     return !this.isRunning && this.client?.state !== lsp.State.Starting;
   }
 
-  async getClient(): Promise<Client> {
-    await this.ready;
-    if (!this.client) {
-      throw new Error(`the server is not running. ${howToGet}`);
+  async request<Params, Result>(
+    type: lsp.RequestType<Params, Result, unknown>,
+    params: lsp.RequestParam<Params>,
+    token?: vscode.CancellationToken,
+  ): Promise<Result> {
+    const client = await this.getClient();
+    try {
+      return await client.sendRequest(type, params, token);
+    } catch (error) {
+      const isLost =
+        !(error instanceof lsp.ResponseError) ||
+        error.code === lsp.ErrorCodes.PendingResponseRejected ||
+        error.code === lsp.ErrorCodes.MessageWriteError;
+      throw isLost
+        ? new Error(`the server stopped before it was done. ${seeLog}`)
+        : error;
     }
-    return this.client;
   }
 
-  async execute(
+  execute(
     command: string,
     argument: unknown,
     token?: vscode.CancellationToken,
   ): Promise<unknown> {
-    const client = await this.getClient();
-    return client.sendRequest(
+    return this.request(
       lsp.ExecuteCommandRequest.type,
       { command, arguments: [argument] },
       token,
     );
+  }
+
+  async convertEdit(edit: lsp.WorkspaceEdit): Promise<vscode.WorkspaceEdit> {
+    return (await this.getClient()).protocol2CodeConverter.asWorkspaceEdit(
+      edit,
+    );
+  }
+
+  private async getClient(): Promise<Client> {
+    await this.ready;
+    if (!this.client) {
+      throw new Error(`the server is not running. ${howToGet}`);
+    }
+    if (!this.client.isRunning()) {
+      throw new Error(`the server has stopped. ${seeLog}`);
+    }
+    return this.client;
   }
 
   restart(): Promise<void> {
@@ -92,6 +129,7 @@ export class Server {
     this.client = undefined;
     // A server that has failed cannot be asked to stop, and need not be.
     await client?.dispose().catch(() => undefined);
+    client?.process.kill();
   }
 
   private async applySettings(): Promise<void> {
@@ -130,28 +168,69 @@ export class Server {
 
     this.log.info(`Starting ${[command, ...args].join(" ")}`);
     const env = { ...process.env, ...(toolkit && { CUDA_HOME: toolkit }) };
-    this.client = new Client(
-      { command, args, options: { cwd, env } },
-      this.log,
-    );
+    const child = spawn(command, args, { cwd, env });
+    this.client = new Client(child, this.log);
+    this.watch(child);
     this.client.onDidChangeState(() => {
       this.changed.fire();
     });
     this.created.fire(this.client);
-    await this.client.start();
+    // If this fails, the end of the process says why.
+    await this.client.start().catch(() => undefined);
   }
 
-  private async reportMissing(serverPath: string): Promise<void> {
+  private watch(child: ChildProcess): void {
+    let lastWords = "";
+    child.stderr?.on("data", (data: Buffer) => {
+      lastWords = (lastWords + data.toString()).slice(-2000);
+    });
+    child.on("error", (error) => (lastWords = error.message));
+    child.on("close", (status, signal) => {
+      if (child !== this.client?.process) {
+        return;
+      }
+      this.log.error(`The server ended with ${signal ?? `status ${status}`}`);
+      const now = Date.now();
+      this.crashTimes = [...this.crashTimes, now].filter(
+        (time) => now - time < crashLimit.milliseconds,
+      );
+      const cause = lastWords.replace(`${serverName}: error: `, "").trim();
+      if (status === usageStatus || child.pid === undefined) {
+        void this.offerCures(
+          `The MLIR GPU server cannot start: ${cause}`,
+          section,
+        );
+      } else if (this.crashTimes.length >= crashLimit.count) {
+        this.crashTimes = [];
+        const last = cause.split("\n").at(-1) ?? "";
+        void this.offerCures(
+          `The MLIR GPU server keeps crashing. ${seeLog} ${last}`,
+          section,
+        );
+      } else {
+        void this.restart();
+      }
+    });
+  }
+
+  private reportMissing(serverPath: string): Promise<void> {
     const places = `${serverPath ? `at ${serverPath}, ` : ""}on PATH or in ~/.local/bin`;
+    return this.offerCures(
+      `The MLIR GPU server was not found ${places}. ${howToGet}`,
+      `${section}.serverPath`,
+    );
+  }
+
+  private async offerCures(message: string, setting: string): Promise<void> {
     const answer = await vscode.window.showErrorMessage(
-      withoutLinks(`The MLIR GPU server was not found ${places}. ${howToGet}`),
+      withoutLinks(message),
       "Open Settings",
       "Try Again",
     );
     if (answer === "Open Settings") {
       await vscode.commands.executeCommand(
         "workbench.action.openSettings",
-        `${section}.serverPath`,
+        setting,
       );
     } else if (answer) {
       await this.restart();

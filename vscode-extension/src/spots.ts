@@ -5,7 +5,7 @@ import type { Place } from "./protocol";
 
 export interface Spot {
   document: vscode.TextDocument;
-  position: vscode.Position;
+  place: Place;
 }
 
 /** Previews and the old sides of diffs have other schemes, and are not checked. */
@@ -14,13 +14,27 @@ export const servedDocuments = ["file", "untitled"].map((scheme) => ({
   language: "mlir",
 }));
 
-function isServed(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(servedDocuments, document) > 0;
+export function makeSpot(
+  document: vscode.TextDocument,
+  { line, character }: { line: number; character: number },
+  version = document.version,
+): Spot {
+  return {
+    document,
+    place: {
+      textDocument: { uri: document.uri.toString(), version },
+      position: { line, character },
+    },
+  };
+}
+
+export function amendSpot(spot: Spot, change: Partial<Place>): Spot {
+  return { ...spot, place: { ...spot.place, ...change } };
 }
 
 function getCursorOf(editor: vscode.TextEditor | undefined): Spot | undefined {
-  return editor && isServed(editor.document)
-    ? { document: editor.document, position: editor.selection.active }
+  return editor && vscode.languages.match(servedDocuments, editor.document)
+    ? makeSpot(editor.document, editor.selection.active)
     : undefined;
 }
 
@@ -28,7 +42,7 @@ export function getCursor(): Spot | undefined {
   return getCursorOf(vscode.window.activeTextEditor);
 }
 
-/** For commands, which may be given from the preview or the walkthrough. */
+/** For commands, which may be given from anywhere, such as the walkthrough. */
 export function requireCursor(): Spot {
   const cursor =
     getCursor() ??
@@ -36,14 +50,7 @@ export function requireCursor(): Spot {
   if (!cursor) {
     throw new Error("open an MLIR file first");
   }
-  return cursor;
-}
-
-export function toPlace({ document, position }: Spot): Place {
-  return {
-    textDocument: { uri: document.uri.toString() },
-    position: { line: position.line, character: position.character },
-  };
+  return amendSpot(cursor, { nearest: true });
 }
 
 export async function toSpot({ textDocument, position }: Place): Promise<Spot> {
@@ -51,6 +58,10 @@ export async function toSpot({ textDocument, position }: Place): Promise<Spot> {
     document: await vscode.workspace.openTextDocument(
       vscode.Uri.parse(textDocument.uri),
     ),
-    position: new vscode.Position(position.line, position.character),
+    place: { textDocument, position },
   };
+}
+
+export function listTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }

@@ -66,8 +66,10 @@ export function getStage({ stage = outlined.name }: StageChoice): Stage {
   );
 }
 
+/** `pipeline` is the one that is shown now. */
 export async function pickStage(
   current: StageChoice,
+  pipeline: string | undefined,
 ): Promise<StageChoice | undefined> {
   const picked = await vscode.window.showQuickPick(stages, {
     title: "Preview stage",
@@ -76,11 +78,19 @@ export async function pickStage(
   if (picked?.name !== "passes") {
     return picked && { stage: picked.name };
   }
+  const setting = getSettings().get<string>("passes");
   const passes = await vscode.window.showInputBox({
     title: "Pass pipeline",
     prompt: "As for mlir-opt's --pass-pipeline",
     placeHolder: "canonicalize,cse",
-    value: current.passes ?? getSettings().get<string>("passes"),
+    value: pipeline ?? setting,
   });
-  return passes ? { stage: picked.name, passes } : undefined;
+  if (!passes) {
+    return undefined;
+  }
+  // Left as it was, it goes on following the RUN line or the setting.
+  if (passes === pipeline) {
+    return current;
+  }
+  return { stage: picked.name, ...(passes !== setting && { passes }) };
 }

@@ -5,8 +5,9 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { contributes } from "../package.json";
 import { registerCommand } from "./messages";
+import { targetRequest } from "./protocol";
 import type { Server } from "./server";
-import { changeSetting, getDevice, getSettings } from "./settings";
+import { changeSetting, getDevice, getSettings, section } from "./settings";
 
 const { properties } = contributes.configuration;
 const defaultTarget = "sm_90";
@@ -111,7 +112,6 @@ export function registerStatusBar(server: Server): vscode.Disposable {
   let isGpuFound: boolean | undefined;
 
   function update(): void {
-    target.text = `$(chip) ${getSettings().get<string>("arch", "") || defaultTarget}`;
     device.text = describeDevice(isGpuFound);
     const isWanted = vscode.window.visibleTextEditors.some(
       ({ document }) => document.languageId === "mlir",
@@ -125,6 +125,17 @@ export function registerStatusBar(server: Server): vscode.Disposable {
     }
   }
 
+  /** The server may have rejected the setting. */
+  async function askForTarget(): Promise<void> {
+    const { arch } = await server.request(targetRequest, {});
+    const wanted = getSettings().get<string>("arch", "") || arch;
+    target.text = `$(${wanted === arch ? "chip" : "warning"}) ${arch}`;
+    target.tooltip =
+      wanted === arch
+        ? target.name
+        : `${section}.arch is ignored, as the server does not know ${wanted}`;
+  }
+
   return vscode.Disposable.from(
     target,
     device,
@@ -136,9 +147,14 @@ export function registerStatusBar(server: Server): vscode.Disposable {
       choose("runOn", "Where runs go", devices),
     ),
     vscode.window.onDidChangeVisibleTextEditors(update),
-    server.onDidChange(update),
-    server.onDidCreateClient(async ({ program }) => {
-      isGpuFound = await hasGpu(program).catch(() => undefined);
+    server.onDidChange(() => {
+      update();
+      if (server.isRunning) {
+        askForTarget().catch(() => undefined);
+      }
+    }),
+    server.onDidCreateClient(async ({ process }) => {
+      isGpuFound = await hasGpu(process.spawnfile).catch(() => undefined);
       update();
     }),
   );

@@ -69,6 +69,9 @@ const CodeAction *choosePreferred(const CodeActionList &actions,
                 CodeActionList &actions);
 #include "server/ide/actions/Actions.def"
 
+/// Why there is no action to outline a launch at the cursor.
+std::string explainNoOutlining(const Query &query);
+
 /// The ways to run the program that has a kernel at `position`.
 CodeActionList getRunActions(Offset position);
 

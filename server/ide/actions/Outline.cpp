@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "server/ide/outline/Outline.h"
+#include "server/ide/NearestKernel.h"
 #include "server/ide/actions/Actions.h"
 #include "server/ide/checks/Checks.h"
 
@@ -26,6 +27,17 @@ static bool hasSeveralLaunches(const Document &document) {
       if (unit.isValid() && (count += unit.getLaunches().size()) > 1)
         return true;
   return false;
+}
+
+std::string gpulsp::explainNoOutlining(const Query &query) {
+  if (gpu::LaunchOp launch = query.findLaunch())
+    for (const Finding &refusal : outlineLaunch(query.document, *query.chunk,
+                                                launch, query.settings.sink)
+                                      .refusals)
+      return refusal.message;
+  if (std::optional<std::string> cause = describeBrokenFunction(query))
+    return "cannot outline this launch: " + *cause;
+  return "there is no gpu.launch to outline here";
 }
 
 void gpulsp::addOutlineActions(const Query &query, TextRange,

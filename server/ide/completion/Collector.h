@@ -36,6 +36,8 @@ public:
   const Query &query;
   const Prefix prefix;
   Completions result;
+  /// Typing on may bring items that are not there now.
+  bool dependsOnWord = false;
 
 private:
   llvm::StringSet<> labels;

@@ -222,5 +222,6 @@ Completions gpulsp::complete(const Query &query) {
   }
   addKeys(collector, line);
   addLaunchConfig(collector, line);
+  collector.result.isIncomplete |= collector.dependsOnWord;
   return std::move(collector.result);
 }

@@ -9,6 +9,7 @@
 #include "mlir/AsmParser/CodeComplete.h"
 #include "server/ide/completion/Collector.h"
 #include "server/text/Tokens.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -84,9 +85,19 @@ public:
           "f8E4M3FN", "f8E5M2",  "i1",   "i8",     "i16",  "i32",   "i64",
           "index",    "memref",  "none", "tensor", "tf32", "tuple", "vector"})
       collector.add(Kind::Builtin, name);
-    for (StringRef sign : {"i", "si", "ui"})
+    StringRef typed =
+        collector.query
+            .buffer[{collector.prefix.point, collector.query.cursor}];
+    for (StringRef sign : {"i", "si", "ui"}) {
       if (Completion *item = collector.add(Kind::Builtin, sign + "<N>"))
         item->text = sign;
+      // Otherwise `i64` is the best match for `i4`.
+      if (unsigned bits; typed.starts_with(sign) &&
+                         llvm::to_integer(typed.substr(sign.size()), bits, 10))
+        collector.add(Kind::Builtin, typed);
+      collector.dependsOnWord |=
+          sign.starts_with(typed.rtrim("0123456789")) && !typed.empty();
+    }
     completeDialectOrAlias("!", /*isSigilTyped=*/false);
   }
 

@@ -27,6 +27,10 @@ public:
       : buffer(document.getBuffer()), chunk(chunk), symbols(chunk.getSymbols()),
         planner(symbols, policy) {}
 
+  std::optional<Refusal> plan(gpu::LaunchOp launch) {
+    return planner.add(launch);
+  }
+  /// The same, with the refusal as a finding.
   std::optional<Finding> add(gpu::LaunchOp launch);
   /// Once all launches are added, lays out their text.
   void prepare();
@@ -56,7 +60,7 @@ private:
 } // namespace
 
 std::optional<Finding> Outliner::add(gpu::LaunchOp launch) {
-  std::optional<Refusal> refusal = planner.add(launch);
+  std::optional<Refusal> refusal = plan(launch);
   if (!refusal)
     return std::nullopt;
   return describeRefusal(*chunk.getUnit(launch), *refusal);
@@ -241,9 +245,13 @@ Outlining gpulsp::outlineAllLaunches(const Document &document,
 Preview gpulsp::previewLaunch(const Document &document, const Chunk &chunk,
                               gpu::LaunchOp launch, SinkPolicy policy) {
   Outliner outliner(document, chunk, policy);
-  if (std::optional<Finding> refusal = outliner.add(launch))
-    return {
-        "// " + refusal->message + "\n", {{0, refusal->range.begin}}, refusal};
+  if (std::optional<Refusal> refusal = outliner.plan(launch)) {
+    Finding why = describeRefusal(*chunk.getUnit(launch), *refusal);
+    return {"// " + why.message + "\n",
+            {{0, why.range.begin}},
+            why,
+            refusal->isForBrokenText};
+  }
   outliner.prepare();
   return outliner.getPreview();
 }

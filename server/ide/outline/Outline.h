@@ -32,6 +32,8 @@ struct Preview {
   std::vector<Link> links;
   /// If set, `text` only says so.
   std::optional<Finding> refusal;
+  /// As `Refusal::isForBrokenText`.
+  bool isForBrokenText = false;
 };
 
 /// The gpu.launch_func and the gpu.module that `outlineLaunch` would write.

@@ -32,6 +32,8 @@ static llvm::Expected<TextEdits> computeEdits(const FileRequest &request,
   for (CodeAction &action : getActions(request.query, request.range))
     if (action.title == title && action.getEdits)
       return action.getEdits();
+  if (title == outlineTitle)
+    return llvm::createStringError(explainNoOutlining(request.query));
   return llvm::createStringError("'" + title + "' is not possible here");
 }
 
@@ -42,14 +44,23 @@ static void writeEdit(json::OStream &out, const OpenFile &file,
   out.attributeEnd();
 }
 
-/// Those of the client's diagnostics that have the code `fixes`.
-static json::Array findAnswered(const FileRequest &request, StringRef fixes) {
+/// Those of the client's diagnostics that `action` answers.
+static json::Array findAnswered(const FileRequest &request,
+                                const CodeAction &action) {
+  auto isAnswered = [&](const json::Object &shown) {
+    std::optional<TextRange> range = request.file.readRange(shown.get("range"));
+    return shown.getString("code") == action.fixes &&
+           llvm::none_of(request.file.diagnostics, [&](const Finding &finding) {
+             return finding.range == range && finding.code == action.fixes &&
+                    !action.answers(finding);
+           });
+  };
   const json::Object *context = request.params.getObject("context");
   json::Array answered;
   if (const auto *shown = context ? context->getArray("diagnostics") : nullptr)
     for (const json::Value &diagnostic : *shown)
       if (const json::Object *object = diagnostic.getAsObject();
-          object && object->getString("code") == fixes)
+          object && isAnswered(*object))
         answered.push_back(diagnostic);
   return answered;
 }
@@ -60,11 +71,7 @@ static void writeAction(json::OStream &out, const FileRequest &request,
   const OpenFile &file = request.file;
   out.attribute("title", StringRef(action.title));
   out.attribute("kind", kind);
-  if (action.isCure &&
-      !request.session.declines("textDocument.codeAction.isPreferredSupport"))
-    out.attribute("isPreferred", true);
-  if (json::Array answered = findAnswered(request, action.fixes);
-      !answered.empty())
+  if (json::Array answered = findAnswered(request, action); !answered.empty())
     out.attribute("diagnostics", std::move(answered));
 
   if (edits)
@@ -88,7 +95,7 @@ static CommandCall toCommand(const CodeAction &action, const Query &query) {
 /// Writes `action` with its edits, or with a way to get them later, as editors
 /// ask at every move of the cursor.
 static void offer(json::OStream &out, const FileRequest &request,
-                  CodeAction &action, StringRef kind) {
+                  CodeAction &action, StringRef kind, bool isPreferred) {
   constexpr Offset largeFile = 256 << 10;
   const Session &session = request.session;
   bool canResolve =
@@ -103,17 +110,29 @@ static void offer(json::OStream &out, const FileRequest &request,
     else if (!(edits = llvm::expectedToOptional(action.getEdits())))
       return;
   }
-  out.object([&] { writeAction(out, request, action, kind, edits); });
+  out.object([&] {
+    writeAction(out, request, action, kind, edits);
+    if (isPreferred &&
+        !session.declines("textDocument.codeAction.isPreferredSupport"))
+      out.attribute("isPreferred", true);
+  });
 }
 
 static void listActions(FileRequest &request) {
   const json::Object *context = request.params.getObject("context");
   const json::Array *only = context ? context->getArray("only") : nullptr;
   CodeActionList actions = getActions(request.query, request.range);
+  // Not every editor marks the preferred one, but each starts at the first.
+  const CodeAction *preferred = choosePreferred(
+      actions, request.file.diagnostics, request.query.buffer, request.range);
+  if (preferred) {
+    auto chosen = actions.begin() + (preferred - actions.data());
+    std::rotate(actions.begin(), chosen, chosen + 1);
+  }
   request.reply.writeArray([&](json::OStream &out) {
     for (CodeAction &action : actions)
       if (std::optional<StringRef> kind = chooseKind(action, only))
-        offer(out, request, action, *kind);
+        offer(out, request, action, *kind, preferred && &action == &actions[0]);
   });
 }
 
@@ -142,7 +161,18 @@ static void resolveAction(Session &session, json::Object &action,
   });
 }
 
-static void applyAction(FileRequest &request) {
+static void answerOutlining(FileRequest &asked) {
+  FileRequest request = asked.toNearest(llvm::IsaPred<gpu::LaunchOp>);
+  llvm::Expected<TextEdits> edits = computeEdits(request, outlineTitle);
+  if (!edits)
+    return request.reply.fail(edits.takeError());
+  request.reply.write([&](json::OStream &out) {
+    request.file.writeWorkspaceEdit(out, *edits);
+  });
+}
+
+static void applyAction(FileRequest &asked) {
+  FileRequest request = asked.toNearest(llvm::IsaPred<gpu::LaunchOp>);
   if (!request.session.canApplyEdits())
     return request.reply.fail(
         "the client does not support workspace/applyEdit");
@@ -179,5 +209,6 @@ void gpulsp::serveCodeActions(Session &session) {
   session.onPlaceRequest("textDocument/codeAction", listActions);
   session.onRequest("codeAction/resolve",
                     std::bind_front(resolveAction, std::ref(session)));
+  session.onPlaceRequest("mlir-gpu/outlining", answerOutlining);
   session.onCommand(commands::outline, applyAction);
 }

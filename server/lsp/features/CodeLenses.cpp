@@ -1,7 +1,6 @@
 //===- CodeLenses.cpp - textDocument/codeLens -----------------------------===//
 //
-// A lens that is left to be resolved has as its `data` the file's URI, if it is
-// a launch's summary, or a place, if it has a kernel's resources.
+// A lens that is left to be resolved has `[uri, version, kind]` as its `data`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,24 +11,16 @@
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-static void writeResourceLens(json::OStream &out, const OpenFile &file,
-                              TextRange kernel) {
-  out.object([&] {
-    file.writeRange(out, "range", kernel);
-    out.attributeObject("data",
-                        [&] { file.writeDocumentPosition(out, kernel.begin); });
-  });
-}
-
 static void listLenses(FileRequest &request) {
   const Session &session = request.session;
-  const OpenFile &file = request.file;
+  OpenFile &file = request.file;
   std::vector<Lens> lenses =
       getLenses(file.document, session.settings, file.focus);
-  std::vector<OpText> kernels = findKernelsNear(file.document, file.focus);
-  for (const OpText &kernel : kernels)
+  for (const OpText &kernel : findKernelsNear(file.document, file.focus)) {
     for (const CodeAction &action : getRunActions(kernel.name.begin))
       lenses.push_back({kernel.name, action.title, *action.command});
+    lenses.push_back({.range = kernel.name, .kind = Lens::Kind::Resources});
+  }
   for (const std::unique_ptr<Feature> &feature : session.features)
     feature->addLenses(file, lenses);
   if (!session.canApplyEdits())
@@ -38,14 +29,9 @@ static void listLenses(FileRequest &request) {
     });
 
   request.reply.writeArray([&](json::OStream &out) {
-    for (const Lens &lens : lenses)
-      if (!lens.isSummary)
-        file.writeLens(out, lens);
-    for (const OpText &kernel : kernels)
-      writeResourceLens(out, file, kernel.name);
-    for (const Lens &lens : lenses)
-      if (lens.isSummary)
-        file.writeLens(out, lens);
+    for (const Lens &lens :
+         file.lenses.update(file.document, std::move(lenses)))
+      file.writeLens(out, lens);
   });
 }
 
@@ -54,21 +40,24 @@ static void resolveSummary(FileRequest &request) {
   if (!lens)
     return request.reply.fail("the launch is no longer there",
                               ErrorCode::ContentModified);
-  request.reply.write(
-      [&](json::OStream &out) { request.file.writeLens(out, *lens); });
+  request.file.sendResolved(request.reply, *lens);
 }
 
-static void resolve(Session &session, json::Object &lens, Reply &reply,
-                    const Session::FileHandler &resolveResources) {
-  const json::Value *data = lens.get("data"), *range = lens.get("range");
-  if (lens.get("command") || !data || !range)
+static void resolveAnyLens(Session &session, json::Object &lens, Reply &reply,
+                           const Session::FileHandler &resolveResources) {
+  const json::Array *data = lens.getArray("data");
+  const json::Object *range = lens.getObject("range");
+  if (lens.get("command") || !data || data->size() != 3 || !range ||
+      !range->get("start"))
     return reply.send(std::move(lens));
-  const json::Object *kernel = data->getAsObject();
-  json::Object place = kernel ? *kernel : makePlace(*data, *range);
+  json::Object place{{"textDocument", json::Object{{"uri", (*data)[0]},
+                                                   {"version", (*data)[1]}}},
+                     {"position", *range->get("start")}};
   if (!session.findFile(place))
     return reply.fail("the file is closed", ErrorCode::ContentModified);
+  bool hasResources = (*data)[2] == static_cast<int>(Lens::Kind::Resources);
   session.handleFileRequest(place, reply,
-                            kernel ? resolveResources : resolveSummary);
+                            hasResources ? resolveResources : resolveSummary);
 }
 
 void gpulsp::serveCodeLenses(Session &session) {
@@ -78,6 +67,6 @@ void gpulsp::serveCodeLenses(Session &session) {
   session.onRequest("codeLens/resolve",
                     [&session, resolveResources = serveResourceLenses(session)](
                         json::Object &lens, Reply &reply) {
-                      resolve(session, lens, reply, resolveResources);
+                      resolveAnyLens(session, lens, reply, resolveResources);
                     });
 }

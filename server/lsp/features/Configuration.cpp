@@ -56,6 +56,9 @@ private:
 void Configuration::start(const json::Value *initializationOptions) {
   merge(initializationOptions, initial);
   apply(nullptr);
+  session.onRequest("mlir-gpu/target", [this](json::Object &, Reply &reply) {
+    reply.send(json::Object{{"arch", session.settings.target->name}});
+  });
   session.onNotification("initialized", [this](json::Object &) {
     if (pull())
       subscribe();

@@ -65,14 +65,14 @@ KernelWatch *OutlinedPreviews::findWatch(const FileRequest &request) {
     return nullptr;
   }
 
-  LivePreview preview(query, launch);
+  Offset start = query.chunk->getUnit(launch)->getText(launch).range.begin;
   auto known = llvm::find_if(list, [&](const KernelWatch &watch) {
-    return watch.preview.getRange().begin == preview.getRange().begin;
+    return watch.preview.getRange().begin == start;
   });
   if (known == list.end()) {
-    list.push_front({std::move(preview)});
+    list.push_front({LivePreview(query, launch)});
   } else {
-    known->preview = std::move(preview);
+    known->preview.show(query, launch);
     list.splice(list.begin(), list, known);
   }
   size_t count = 0;
@@ -85,13 +85,14 @@ KernelWatch *OutlinedPreviews::findWatch(const FileRequest &request) {
 void OutlinedPreviews::answer(FileRequest &request) {
   KernelWatch *watch = findWatch(request);
   if (!watch)
-    return request.reply.send(nullptr);
+    return sendNoPreview(request, "launch");
 
   const Preview &preview = watch->preview.get();
   PreviewAnswer result = {.stage = outlinedStage,
                           .text = preview.text,
                           .isStale = watch->preview.isStale(),
-                          .range = watch->preview.getRange()};
+                          .range = watch->preview.getRange(),
+                          .whyStale = watch->preview.getWhyStale()};
   if (preview.refusal)
     result.error = preview.refusal->message;
   for (Preview::Link link : preview.links)
@@ -103,10 +104,10 @@ void OutlinedPreviews::answer(FileRequest &request) {
 /// The text of a preview's file.
 static std::string render(const OpenFile &file, const LivePreview &live) {
   const TextBuffer &buffer = file.document.getBuffer();
-  StringRef state =
-      live.isGone() ? "Stale: the launch is no longer there. Its last preview"
-      : live.isStale() ? "Stale: the launch has an error. Its last good preview"
-                       : "Live preview";
+  std::string state =
+      live.isStale()
+          ? ("Stale: " + live.getWhyStale() + ". Its last good preview").str()
+          : "Live preview";
   return llvm::formatv("// {0}, of {1}:{2}{3}{4}", state, file.getFileName(),
                        buffer.getLine(live.getRange().begin) + 1,
                        buffer.getLineEnding(live.getRange().begin),
@@ -116,7 +117,7 @@ static std::string render(const OpenFile &file, const LivePreview &live) {
 void OutlinedPreviews::show(FileRequest &request) {
   KernelWatch *watch = findWatch(request);
   if (!watch)
-    return request.reply.fail("there is no launch to preview here");
+    return failForLack(request, "launch");
   if (watch->fileName.empty())
     watch->fileName = session.previewFolder.makeName(request.file.getFileName(),
                                                      outlinedStage, "mlir");

@@ -20,8 +20,14 @@ Previewer &serveStagePreviews(Session &session);
 
 constexpr StringRef outlinedStage = "outlined";
 
+/// Answers `mlir-gpu/preview` where there is nothing to preview.
+void sendNoPreview(FileRequest &request, StringRef what);
+
 /// The stage that the request asks for, which need not exist.
 StringRef getStage(const FileRequest &request);
+
+/// Answers a command for which there is no `what` to preview.
+void failForLack(FileRequest &request, StringRef what);
 
 /// The `Preview` of docs/protocol.md.
 struct PreviewAnswer {
@@ -33,7 +39,7 @@ struct PreviewAnswer {
   StringRef stage, text;
   bool isStale;
   TextRange range;
-  StringRef error;
+  StringRef error, whyStale, passes;
   std::vector<Link> links;
 
   void send(Reply &reply, const OpenFile &file) const;

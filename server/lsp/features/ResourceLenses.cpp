@@ -62,13 +62,14 @@ void ResourceLenses::abandon(OpenFile &file) {
   });
 }
 
-static void answer(Pending &lens, const std::string &title) {
-  lens.reply.write([&](json::OStream &out) {
-    lens.file->writeLens(
-        out, {lens.range,
-              title,
-              {commands::preview, lens.range.begin, {{"stage", "ptx"}}}});
-  });
+static void answer(Pending &lens, const std::string &title,
+                   StringRef stage = "ptx") {
+  lens.file->sendResolved(
+      lens.reply,
+      {lens.range,
+       title,
+       {commands::preview, lens.range.begin, {{"stage", stage.str()}}},
+       Lens::Kind::Resources});
 }
 
 void ResourceLenses::resolve(FileRequest &request) {
@@ -87,10 +88,11 @@ void ResourceLenses::resolve(FileRequest &request) {
   if (llvm::Error error = findInToolkit(ToolkitPart::Ptxas).takeError())
     return answer(lens, "No register count: " + toString(std::move(error)));
 
+  // Nobody has asked for this, so it must run nothing that the file has.
   auto entry = pending.insert(pending.end(), std::move(lens));
   entry->child = children.start(
       request.file, entry->range.begin,
-      {.arguments = {"preview", "--stage=resources"},
+      {.arguments = {"preview", "--stage=resources", "--refuse-script"},
        .text = extract.getText(),
        .onEnd = [this, entry](const ChildResult &result) {
          if (std::optional<Listing> listing =
@@ -99,6 +101,10 @@ void ResourceLenses::resolve(FileRequest &request) {
              titles.clear();
            answer(*entry,
                   titles[entry->key] = StringRef(listing->text).rtrim());
+         } else if (!result.events.empty() &&
+                    result.events.front().code == "transform-script") {
+           answer(*entry, "Apply the transform script and count registers",
+                  "resources");
          } else {
            answer(*entry, "No register count: " + result.getError());
          }

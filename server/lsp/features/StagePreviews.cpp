@@ -2,6 +2,7 @@
 
 #include "server/device/Listing.h"
 #include "server/ide/run/Extract.h"
+#include "server/ide/run/RunLine.h"
 #include "server/ide/run/RunTarget.h"
 #include "server/lsp/Children.h"
 #include "server/lsp/features/Previews.h"
@@ -23,12 +24,25 @@ constexpr StageInfo stages[] = {
     {"ptx", "ptx", "//"},     {"sass", "sass", "//"},
     {"passes", "mlir", "//"}, {"resources", "txt", "#"}};
 
+/// What a request asks for, besides the place.
+struct StageChoice {
+  const StageInfo *stage;
+  /// The pipeline is that of this RUN command, counted from 1, or else
+  /// `passes`, or else that of the settings.
+  unsigned runLine = 0;
+  std::string passes;
+  bool refusesScript = false;
+
+  /// As it is now. Empty if there is none.
+  std::string getPipeline(const TextBuffer &buffer,
+                          const Settings &settings) const;
+  bool operator==(const StageChoice &) const = default;
+};
+
 /// One stage of one kernel or function, followed through edits.
 struct StageWatch {
   OpenFile *file;
-  const StageInfo *stage;
-  /// If the request named none, those of the settings are used.
-  std::string passes;
+  StageChoice choice;
   /// Of its op, or empty for a whole chunk; `place` is on the op's first line.
   TextRange range;
   Offset place;
@@ -36,6 +50,8 @@ struct StageWatch {
   /// The last good one, and why there is no newer.
   Listing listing;
   std::string error;
+  /// The one that `listing` or `error` comes from.
+  std::string pipeline;
   /// Whether those, or `child`, are for the present text and settings.
   bool isCurrent = false;
   Child child;
@@ -56,7 +72,7 @@ public:
   void willClose(OpenFile &file) override;
 
 private:
-  StageWatch *findWatch(const FileRequest &request, const StageInfo *stage);
+  StageWatch *findWatch(const FileRequest &request, const StageChoice &choice);
   void refresh(StageWatch &watch);
   void publish(StageWatch &watch);
   llvm::Expected<std::string> writeFile(const StageWatch &watch);
@@ -76,24 +92,42 @@ StagePreviews::StagePreviews(Session &session) : session(session) {
   });
 }
 
-/// Fails the request if it returns null.
-static const StageInfo *findStage(FileRequest &request) {
+std::string StageChoice::getPipeline(const TextBuffer &buffer,
+                                     const Settings &settings) const {
+  if (stage->name != "passes")
+    return "";
+  if (!runLine)
+    return passes.empty() ? settings.passes : passes;
+  SmallVector<unsigned> starts = findRunCommands(buffer);
+  return runLine > starts.size()
+             ? ""
+             : readRunLinePasses(buffer, starts[runLine - 1]);
+}
+
+/// Fails the request if it returns nothing.
+static std::optional<StageChoice> readChoice(FileRequest &request) {
   StringRef name = getStage(request);
   const StageInfo *stage = llvm::find_if(
       stages, [&](const StageInfo &known) { return known.name == name; });
   if (stage == std::end(stages)) {
     request.reply.fail("unknown stage '" + name + "'",
                        ErrorCode::InvalidParams);
-    return nullptr;
+    return std::nullopt;
   }
-  if (name == "passes" &&
-      request.params.getString("passes").value_or("").empty() &&
+  const json::Object &params = request.params;
+  StageChoice choice = {.stage = stage,
+                        .refusesScript =
+                            params.getBoolean("refuseScript") == true};
+  if (!llvm::to_integer(params.getString("runLine").value_or(""),
+                        choice.runLine))
+    choice.passes = params.getString("passes").value_or("");
+  if (name == "passes" && !choice.runLine && choice.passes.empty() &&
       request.query.settings.passes.empty()) {
     request.reply.fail("set mlir-gpu.passes to a pipeline",
                        ErrorCode::InvalidParams);
-    return nullptr;
+    return std::nullopt;
   }
-  return stage;
+  return choice;
 }
 
 static Operation *findSubject(const Query &query, const StageInfo &stage) {
@@ -101,19 +135,17 @@ static Operation *findSubject(const Query &query, const StageInfo &stage) {
 }
 
 StageWatch *StagePreviews::findWatch(const FileRequest &request,
-                                     const StageInfo *stage) {
+                                     const StageChoice &choice) {
   const Query &query = request.query;
-  StringRef passes = request.params.getString("passes").value_or("");
-  bool takesPasses = stage->name == "passes";
-  Operation *op = findSubject(query, *stage);
+  bool takesPasses = choice.stage->name == "passes";
+  Operation *op = findSubject(query, *choice.stage);
   TextRange line = query.buffer.getLineAt(query.cursor), range;
   if (op)
     range = query.chunk->getUnit(op)->getText(op).range;
   // While its text does not parse, a watch is found by where it was.
   bool isBroken = !op && query.unit && !query.unit->isValid();
   auto known = llvm::find_if(watches, [&](const StageWatch &watch) {
-    if (watch.file != &request.file || watch.stage != stage ||
-        watch.passes != passes)
+    if (watch.file != &request.file || watch.choice != choice)
       return false;
     if (isBroken)
       return watch.range.begin <= line.end && line.begin <= watch.range.end;
@@ -122,8 +154,8 @@ StageWatch *StagePreviews::findWatch(const FileRequest &request,
   if (known != watches.end()) {
     watches.splice(watches.begin(), watches, known);
   } else if (op || takesPasses) {
-    watches.push_front({&request.file, stage, passes.str(), range,
-                        op ? range.begin : line.begin});
+    watches.push_front(
+        {&request.file, choice, range, op ? range.begin : line.begin});
   } else {
     return nullptr;
   }
@@ -172,15 +204,26 @@ void StagePreviews::refresh(StageWatch &watch) {
       publish(watch);
     return;
   }
-  std::string flag = ("--stage=" + watch.stage->name).str();
-  if (watch.stage->name == "passes")
-    flag = "--passes=" +
-           (watch.passes.empty() ? session.settings.passes : watch.passes);
+  const StageChoice &choice = watch.choice;
+  watch.pipeline =
+      choice.getPipeline(watch.file->document.getBuffer(), session.settings);
+  if (choice.stage->name == "passes" && watch.pipeline.empty()) {
+    watch.error = choice.runLine ? "the RUN line has no passes any more"
+                                 : "mlir-gpu.passes is empty";
+    watch.child = {};
+    return publish(watch);
+  }
+  std::vector<std::string> arguments = {
+      "preview", watch.pipeline.empty()
+                     ? ("--stage=" + choice.stage->name).str()
+                     : "--passes=" + watch.pipeline};
+  if (choice.refusesScript)
+    arguments.emplace_back("--refuse-script");
   Query query(watch.file->document, session.settings, watch.place);
-  Operation *subject = findSubject(query, *watch.stage);
+  Operation *subject = findSubject(query, *watch.choice.stage);
   watch.child =
       children.start(*watch.file, watch.place,
-                     {.arguments = {"preview", flag},
+                     {.arguments = std::move(arguments),
                       .text = Extract::forPreview(query, subject).getText(),
                       .onEnd = [this, &watch](const ChildResult &result) {
                         std::optional<Listing> listing =
@@ -195,11 +238,13 @@ void StagePreviews::refresh(StageWatch &watch) {
 
 static PreviewAnswer getAnswer(const StageWatch &watch) {
   PreviewAnswer answer = {
-      .stage = watch.stage->name,
+      .stage = watch.choice.stage->name,
       .text = watch.listing.text,
       .isStale = !watch.error.empty(),
       .range = {watch.place, std::max(watch.place, watch.range.end)},
-      .error = watch.error};
+      .error = watch.error,
+      .whyStale = watch.error,
+      .passes = watch.pipeline};
   // The lines of a stale listing are those of an older text.
   if (!answer.isStale)
     for (auto [line, source] : llvm::enumerate(watch.listing.sourceLines))
@@ -230,37 +275,40 @@ void StagePreviews::publish(StageWatch &watch) {
 llvm::Expected<std::string> StagePreviews::writeFile(const StageWatch &watch) {
   std::string state =
       watch.error.empty() ? "Live preview" : "Stale: " + watch.error;
+  if (!watch.pipeline.empty())
+    state += (watch.error.empty() ? " after " : "; the pipeline is ") +
+             watch.pipeline;
   unsigned line = watch.file->document.getBuffer().getLine(watch.place) + 1;
   llvm::replace(state, '\n', ' ');
   return session.previewFolder.write(
       watch.fileName,
-      llvm::formatv("{0} {1}:{2}: {3}\n{4}", watch.stage->comment,
+      llvm::formatv("{0} {1}:{2}: {3}\n{4}", watch.choice.stage->comment,
                     watch.file->getFileName(), line, state, watch.listing.text)
           .str());
 }
 
 void StagePreviews::answer(FileRequest &request) {
-  const StageInfo *stage = findStage(request);
-  if (!stage)
+  std::optional<StageChoice> choice = readChoice(request);
+  if (!choice)
     return;
-  StageWatch *watch = findWatch(request, stage);
+  StageWatch *watch = findWatch(request, *choice);
   if (!watch)
-    return request.reply.send(nullptr);
+    return sendNoPreview(request, "kernel");
   watch->waiting.push_back(std::move(request.reply));
   refresh(*watch);
 }
 
 void StagePreviews::show(FileRequest &request) {
-  const StageInfo *stage = findStage(request);
-  if (!stage)
+  std::optional<StageChoice> choice = readChoice(request);
+  if (!choice)
     return;
-  StageWatch *watch = findWatch(request, stage);
+  StageWatch *watch = findWatch(request, *choice);
   if (!watch)
-    return request.reply.fail("there is no kernel to preview here");
+    return failForLack(request, "kernel");
   if (watch->fileName.empty())
-    watch->fileName = session.previewFolder.makeName(request.file.getFileName(),
-                                                     watch->stage->name,
-                                                     watch->stage->extension);
+    watch->fileName = session.previewFolder.makeName(
+        request.file.getFileName(), watch->choice.stage->name,
+        watch->choice.stage->extension);
   watch->toShow.push_back(std::move(request.reply));
   refresh(*watch);
 }

@@ -1,6 +1,7 @@
 //===- TextSync.cpp - Opening, changing and closing files -----------------===//
 
 #include "server/lsp/features/Features.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/LSP/Logging.h"
 
 using namespace mlir;
@@ -21,28 +22,16 @@ static void didOpen(Session &session, json::Object &params) {
       item->getInteger("version").value_or(0), session.format);
 }
 
-static void replaceText(Session &session, OpenFile &file, TextRange range,
-                        StringRef text) {
-  // Clients replace a line, or all the text, to change one character of it.
-  TextChange differing = findChange(file.document.getBuffer()[range], text);
-  text = text.slice(differing.before.begin, differing.newEnd);
-  if (text.empty() && differing.before.empty())
-    return;
-  TextChange change =
-      file.document.replace(differing.before.shifted(range.begin), text);
-  file.focus = change.newEnd;
-  for (const std::unique_ptr<Feature> &feature : session.features)
-    feature->didChange(file, change);
-}
-
 static void didChange(Session &session, json::Object &params) {
   OpenFile *file = session.findFile(params);
   const json::Array *changes = params.getArray("contentChanges");
   if (!file || !changes)
     return;
-  file->version = params.getObject("textDocument")
-                      ->getInteger("version")
-                      .value_or(file->version + 1);
+  llvm::scope_exit setVersion([&] {
+    file->version = params.getObject("textDocument")
+                        ->getInteger("version")
+                        .value_or(file->version + 1);
+  });
   file->isDirty = true;
   for (const json::Value &entry : *changes) {
     const json::Object *edit = entry.getAsObject();
@@ -53,7 +42,9 @@ static void didChange(Session &session, json::Object &params) {
             : TextRange{0, file->document.getBuffer().size()};
     if (!edit || !range || !edit->getString("text"))
       return Logger::error("a change to {0} is malformed", file->uri);
-    replaceText(session, *file, *range, *edit->getString("text"));
+    for (TextChange change : file->replace(*range, *edit->getString("text")))
+      for (const std::unique_ptr<Feature> &feature : session.features)
+        feature->didChange(*file, change);
   }
 }
 

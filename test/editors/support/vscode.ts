@@ -25,8 +25,6 @@ const quietSettings = {
   "files.autoSave": "off",
   "files.hotExit": "off",
   "editor.minimap.enabled": false,
-  "editor.quickSuggestions": { other: false },
-  "editor.suggestOnTriggerCharacters": false,
   "editor.stickyScroll.enabled": false,
   "extensions.autoCheckUpdates": false,
 };
@@ -246,6 +244,14 @@ export class VsCode {
   async hoverAt(line: number, column: number): Promise<void> {
     await this.goTo(line, column);
     await this.runCommand("Show or Focus Hover");
+  }
+
+  /** Clicks a button of an editor's title bar. */
+  async clickButton(name: string | RegExp, group = this.source): Promise<void> {
+    await group
+      .locator(".editor-actions")
+      .getByRole("button", { name })
+      .click();
   }
 
   async clickLens(title: string, editor = this.source): Promise<void> {
