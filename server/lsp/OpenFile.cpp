@@ -10,6 +10,19 @@ using namespace mlir::gpulsp;
 
 SmallVector<TextChange, 1> OpenFile::replace(TextRange range, StringRef text) {
   const TextBuffer &buffer = document.getBuffer();
+  // A reload leaves out the ends that look unchanged, but in text as repetitive
+  // as IR they may have moved.
+  std::string widened;
+  if (text.contains('\n') && buffer[range].contains('\n')) {
+    Offset reach = std::max<Offset>(range.size(), text.size());
+    TextRange wide = {range.begin - std::min(range.begin, reach),
+                      range.end + std::min(buffer.size() - range.end, reach)};
+    widened = (buffer[{wide.begin, range.begin}] + text +
+               buffer[{range.end, wide.end}])
+                  .str();
+    range = wide;
+    text = widened;
+  }
   auto locate = [&](Offset offset) {
     return buffer.getPosition(range.begin + offset, format.encoding);
   };

@@ -35,11 +35,14 @@ describe("The tutorial", () => {
     });
   }
 
-  /** Types up to the end of a line, where a list of suggestions may be open. */
+  /** Types a line, and pauses until its last word has its suggestions. */
   async function typeLine(line: string): Promise<void> {
     await code.page.keyboard.type(line.trim());
-    if (/: \w+$/.test(line)) {
-      await suggestions().waitFor();
+    if (/: index$/.test(line)) {
+      await eventually(async () => {
+        await code.press("Backspace", "x");
+        await suggestions().waitFor({ timeout: 1000 });
+      });
     }
   }
 
@@ -57,35 +60,30 @@ describe("The tutorial", () => {
   after(() => code.stop());
 
   code.step("takes the kernel key by key", async () => {
-    let indentation = 0;
+    const lines = program.split("\n");
+    const getIndentation = (line = "") => /^ */.exec(line)?.[0] ?? "";
     await code.source.locator(".view-lines").click();
-    for (const [index, line] of program.split("\n").entries()) {
-      const wanted = line.search(/\S/);
-      if (line.trim() === "}") {
-        // The editor has closed the brace already.
-        await code.press("ArrowDown", "End");
-      } else {
-        if (index) {
-          await code.press("Enter");
-        }
-        // It keeps the indentation of the line above, and adds a step after a brace.
-        if (wanted !== indentation) {
-          await code.press("Shift+Home");
-          await code.page.keyboard.type(" ".repeat(wanted));
-        }
-        await typeLine(line);
+    for (const [index, line] of lines.entries()) {
+      const isBrace = line.trim() === "}";
+      if (isBrace) {
+        // The editor has closed it already.
+        await code.press("ArrowDown", "End", "ArrowLeft");
+      } else if (index) {
+        await code.press("Enter");
       }
-      indentation = line.endsWith("{") ? wanted + 2 : wanted;
-      if (line.includes("threads(")) {
-        indentation = -1;
+      // The editor's guess at the indentation holds unless that changes.
+      const indentation = getIndentation(line);
+      if (indentation && indentation !== getIndentation(lines[index - 1])) {
+        await code.press("Shift+Home");
+        await code.page.keyboard.insertText(indentation);
       }
+      await (isBrace ? code.press("End") : typeLine(line));
     }
     await code.press("Control+S");
     await eventually(() => {
-      const saved = readFileSync(code.home.path("work/swap.mlir"), "utf8");
       assert.equal(
-        saved.replace(/^ +\}/gm, "}"),
-        program.replace(/^ +\}/gm, "}"),
+        readFileSync(code.home.path("work/swap.mlir"), "utf8"),
+        program,
       );
     });
   });
@@ -110,7 +108,6 @@ describe("The tutorial", () => {
       await argument.evaluate((span) => span.getClientRects().length),
       1,
     );
-    await code.page.screenshot({ path: "/tmp/hover.png" });
     await code.press("Escape");
   });
 

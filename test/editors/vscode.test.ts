@@ -279,7 +279,7 @@ describe("VS Code", () => {
       launchIn("zeroth") + files["two.mlir"] + launchIn("third"),
     );
     await expectText(code.preview, /two\.mlir:21/);
-    await code.page.reload();
+    await code.reloadWindow();
     await expectText(code.preview, /Pinned/);
     await expectText(code.preview, /@second_kernel/);
   });

@@ -71,6 +71,10 @@ TEST_F(Commands, ActOnTheLaunchThatTheyWereOfferedFor) {
       [&] { client.edit(uri, launchIn("a"), ""); },
       [&] { replaceAll(launchIn("z") + both + launchIn("y")); },
       [&] {
+        std::string heads = launchIn("a") + "func.func @b() {\n";
+        client.edit(uri, heads, launchIn("z") + both + "func.func @y() {\n");
+      },
+      [&] {
         client.edit(uri, "@b() {\n", "@b() {");
         client.edit(uri, "func.func @b", "// \U0001F600\r\nfunc.func @b");
       }};

@@ -51,6 +51,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerStatusBar(server),
   );
   void server.restart();
+  // If its launch is gone, there is nothing to tell.
+  preview.restore().catch(() => undefined);
   offerToTurnOffLlvmServer(context.globalState).catch(showFailure);
 }
 

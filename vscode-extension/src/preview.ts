@@ -14,6 +14,8 @@ import { getSettings, requireTrust, section } from "./settings";
 import {
   amendSpot,
   getCursor,
+  getUri,
+  listTabs,
   makeSpot,
   requireCursor,
   toSpot,
@@ -26,6 +28,7 @@ interface SavedPreview {
   place: Place;
   choice: StageChoice;
   isPinned: boolean;
+  column: vscode.ViewColumn;
 }
 const savedKey = "preview";
 
@@ -74,12 +77,15 @@ export class LivePreview {
       vscode.window.onDidChangeVisibleTextEditors(() => {
         void this.refresh();
       }),
+      vscode.window.tabGroups.onDidChangeTabs(() => {
+        if (this.subject) {
+          this.save();
+        }
+      }),
       server.onDidChange(() => {
         void this.refresh();
       }),
     );
-    // A file that is gone leaves the pane empty.
-    this.restore().catch(() => undefined);
   }
 
   /** What a command is meant for: in the preview, that which it shows. */
@@ -91,7 +97,11 @@ export class LivePreview {
   }
 
   /** Previews the launch at `spot`, in the last stage unless one is given. */
-  async open(spot: Spot, choice = this.choice): Promise<void> {
+  async open(
+    spot: Spot,
+    choice = this.choice,
+    column = this.pane.column,
+  ): Promise<void> {
     const preview = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Previewing" },
       () => this.ask(spot, choice),
@@ -107,7 +117,7 @@ export class LivePreview {
       await this.pin(false);
     }
     await this.show(spot.document, preview);
-    await this.pane.show(spot.document);
+    await this.pane.show(spot.document, column);
     void this.refresh();
   }
 
@@ -122,24 +132,32 @@ export class LivePreview {
     }
   }
 
-  private async restore(): Promise<void> {
+  /** VS Code leaves the pane's group empty when it reloads. */
+  async restore(): Promise<void> {
     const saved = this.saved.get<SavedPreview>(savedKey);
-    if (!saved || !this.pane.isOpen) {
+    if (
+      !saved ||
+      !listTabs().some((tab) => getUri(tab) === saved.place.textDocument.uri)
+    ) {
       return;
     }
     const { document } = await toSpot(saved.place);
-    this.subject ??= makeSpot(document, saved.place.position);
-    this.choice = saved.choice;
+    await this.open(
+      makeSpot(document, saved.place.position),
+      saved.choice,
+      saved.column,
+    );
     await this.pin(saved.isPinned);
-    await this.refresh();
   }
 
   private save(): void {
     const { subject, choice, isPinned } = this;
-    if (subject) {
-      const saved: SavedPreview = { place: subject.place, choice, isPinned };
-      void this.saved.update(savedKey, saved);
-    }
+    const { column } = this.pane;
+    const saved: SavedPreview | undefined =
+      subject && column
+        ? { place: subject.place, choice, isPinned, column }
+        : undefined;
+    void this.saved.update(savedKey, saved);
   }
 
   private async pin(isPinned: boolean): Promise<void> {

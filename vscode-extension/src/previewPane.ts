@@ -116,6 +116,10 @@ export class PreviewPane
     return findTabGroup() !== undefined;
   }
 
+  get column(): vscode.ViewColumn | undefined {
+    return findTabGroup()?.viewColumn;
+  }
+
   get isVisible(): boolean {
     return editorsOf(paneUri).length > 0;
   }
@@ -196,12 +200,15 @@ export class PreviewPane
     this.decorate();
   }
 
-  async show(source: vscode.TextDocument): Promise<void> {
+  async show(
+    source: vscode.TextDocument,
+    wanted: vscode.ViewColumn | undefined,
+  ): Promise<void> {
     const column = editorsOf(source.uri)[0]?.viewColumn;
     const beside = column ? column + 1 : vscode.ViewColumn.Beside;
     await vscode.window.showTextDocument(paneUri, {
       // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- columns count from 1
-      viewColumn: findTabGroup()?.viewColumn ?? beside,
+      viewColumn: wanted ?? beside,
       preserveFocus: true,
       preview: false,
     });

@@ -10,18 +10,12 @@ import {
 } from "./protocol";
 import type { Server } from "./server";
 import { requireTrust } from "./settings";
-import { listTabs } from "./spots";
+import { getUri, listTabs } from "./spots";
 
 interface Run {
   uri: string;
   cancellation: vscode.CancellationTokenSource;
   ended: Promise<unknown>;
-}
-
-function getUri({ input }: vscode.Tab): string | undefined {
-  return input instanceof vscode.TabInputText
-    ? input.uri.toString()
-    : undefined;
 }
 
 /** There is one panel, so a new run ends the one before it. */

@@ -65,3 +65,9 @@ export async function toSpot({ textDocument, position }: Place): Promise<Spot> {
 export function listTabs(): vscode.Tab[] {
   return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }
+
+export function getUri({ input }: vscode.Tab): string | undefined {
+  return input instanceof vscode.TabInputText
+    ? input.uri.toString()
+    : undefined;
+}

@@ -84,6 +84,25 @@ Runs::Runs(Session &session) : session(session) {
   session.onNotification("window/workDoneProgress/cancel", cancel);
 }
 
+static std::string summarize(const ChildResult &result) {
+  if (result.end.kind == ProcessEnd::Kind::Cancelled)
+    return "The run was cancelled.";
+  auto isError = [](const Event &e) { return e.kind == Event::Kind::Error; };
+  std::string device;
+  for (const Event &event : result.events)
+    if (event.kind == Event::Kind::Device)
+      device = event.message +
+               (event.label.empty() ? "" : " (" + event.label + ")") + ": ";
+  if (result.end.succeeded())
+    return device + "done.";
+  // The last error is the one that ended the run, if one did.
+  size_t count = llvm::count_if(result.events, isError);
+  if (count < 2)
+    return device + result.getError();
+  return device + countOf(count, "error") + "; the last: " +
+         llvm::find_if(llvm::reverse(result.events), isError)->message;
+}
+
 void Runs::notifyProgress(const Run &run, json::Object value) {
   if (run.showsProgress)
     session.connection.notify("$/progress",
@@ -92,8 +111,10 @@ void Runs::notifyProgress(const Run &run, json::Object value) {
 }
 
 void Runs::forget(OpenFile &file) {
-  if (Run *run = find(file); run && run->reply.isPending())
+  if (Run *run = find(file); run && run->reply.isPending()) {
+    append(file, summarize(ChildResult()) + "\n");
     respond(*run, ChildResult());
+  }
   runs.erase(&file);
 }
 
@@ -184,25 +205,6 @@ void Runs::append(OpenFile &file, const std::string &text) {
   session.connection.notify(
       "mlir-gpu/runOutput",
       json::Object{{"uri", file.uri}, {"text", json::fixUTF8(piece)}});
-}
-
-static std::string summarize(const ChildResult &result) {
-  if (result.end.kind == ProcessEnd::Kind::Cancelled)
-    return "The run was cancelled.";
-  auto isError = [](const Event &e) { return e.kind == Event::Kind::Error; };
-  std::string device;
-  for (const Event &event : result.events)
-    if (event.kind == Event::Kind::Device)
-      device = event.message +
-               (event.label.empty() ? "" : " (" + event.label + ")") + ": ";
-  if (result.end.succeeded())
-    return device + "done.";
-  // The last error is the one that ended the run, if one did.
-  size_t count = llvm::count_if(result.events, isError);
-  if (count < 2)
-    return device + result.getError();
-  return device + countOf(count, "error") + "; the last: " +
-         llvm::find_if(llvm::reverse(result.events), isError)->message;
 }
 
 void Runs::respond(Run &run, const ChildResult &result,

@@ -58,6 +58,7 @@ export class VsCode {
   private process?: ChildProcess;
   private browser?: Browser;
   private address = "";
+  private hasFailed = false;
   private settings: object = quietSettings;
 
   /** Adds to the user's settings. */
@@ -152,6 +153,19 @@ export class VsCode {
     await this.source.locator(".view-line").first().waitFor();
   }
 
+  /** As a user does it, who gets the same editors back. */
+  async reloadWindow(): Promise<void> {
+    // With a file to open in its address, a window restores nothing.
+    const address = new URL(this.page.url());
+    address.searchParams.delete("payload");
+    await this.page.evaluate((to) => {
+      history.replaceState(null, "", to);
+    }, address.href);
+    const loaded = this.page.waitForEvent("load");
+    await this.runCommand("Developer: Reload Window");
+    await loaded;
+  }
+
   async stop(): Promise<void> {
     await this.browser?.close();
     if (this.process?.pid && this.process.exitCode === null) {
@@ -161,16 +175,23 @@ export class VsCode {
     this.home.remove();
   }
 
-  /** A test that leaves a picture of the window in build/ if it fails. */
+  /**
+   * A test that leaves a picture of the window in build/ if it fails. Each
+   * starts from what the one before has left, so the rest are then skipped.
+   */
   step(name: string, body: () => Promise<void>): void {
-    it(name, async () => {
+    it(name, async (test) => {
+      if (this.hasFailed) {
+        test.skip("an earlier step has failed");
+        return;
+      }
       try {
         await body();
       } catch (error) {
         await this.page.screenshot({
           path: path.join(root, "build/failures", `${name}.png`),
         });
-        await this.press("Escape");
+        this.hasFailed = true;
         throw error;
       }
     });
