@@ -95,7 +95,7 @@ describe("VS Code's setup", () => {
     process.kill(parseInt(readStart("work/server")), "SIGKILL");
     await code.press("Delete", "Delete", "Delete", "a", "d", "d");
     await expectText(code.preview, /arith\.addf/);
-    await code.runCommand("File: Revert File");
+    await code.revert();
   });
 
   code.step("says that the server died in a run", async () => {

@@ -98,7 +98,7 @@ describe("VS Code", () => {
   }
 
   async function chooseStage(label: string): Promise<void> {
-    await code.runCommand("MLIR GPU: Choose Preview Stage");
+    await code.pressShortcut("chooseStage");
     await code.pick(label);
   }
 
@@ -160,7 +160,7 @@ describe("VS Code", () => {
     await code.page.keyboard.type("add");
     await expectText(code.preview, /%y = arith\.addf/);
     await expectNoText(code.preview, /Stale/);
-    await code.runCommand("File: Revert File");
+    await code.revert();
   });
 
   code.step("switches stages", async () => {
@@ -245,7 +245,7 @@ describe("VS Code", () => {
     await code.notifications.getByRole("button", { name: "Apply" }).click();
     await expectNoText(code.source.locator(".tabs-container"), /outlined/);
     await expectText(code.source, /gpu\.launch_func @normalize_kernel/);
-    await code.runCommand("File: Revert File");
+    await code.revert();
   });
 
   code.step("offers all of a launch's actions before its summary", async () => {
@@ -269,7 +269,7 @@ describe("VS Code", () => {
       code.preview,
       /two\.mlir:14[^]*@second_kernel|@second_kernel[^]*two\.mlir:14/,
     );
-    await code.runCommand("File: Revert File");
+    await code.revert();
   });
 
   code.step("keeps a pin through a change on disk, and a reload", async () => {
@@ -292,11 +292,12 @@ describe("VS Code", () => {
     await code.clickLens("Pinned", code.preview);
     await code.goTo(5);
     await expectText(code.preview, /@zeroth_kernel/);
-    await code.runCommand("File: Revert File");
+    await code.revert();
   });
 
   code.step("names a RUN line's pipeline, and follows it", async () => {
     await code.openFile("lit.mlir");
+    await code.source.locator(".codicon-gutter-lightbulb").waitFor();
     await code.press("Control+.");
     await expectText(code.page.locator(".action-widget"), /RUN line's passes/);
     await code.press("Enter");
@@ -306,7 +307,7 @@ describe("VS Code", () => {
     await expectText(code.preview, /After convert-arith-to-llvm,cse/);
     await chooseStage("Outlined");
     await expectText(code.preview, /@lit_kernel/);
-    await code.runCommand("File: Revert File");
+    await code.revert();
   });
 
   code.step("keeps the preview's scroll position while typing", async () => {
@@ -333,7 +334,7 @@ describe("VS Code", () => {
   code.step("says why a scrolled preview is stale", async () => {
     await code.page.keyboard.type('"');
     await expectText(code.statusBar, /Stale preview: the launch has an error/);
-    await code.runCommand("File: Revert File");
+    await code.revert();
     await expectNoText(code.statusBar, /Stale/);
   });
 

@@ -29,6 +29,13 @@ const quietSettings = {
   "extensions.autoCheckUpdates": false,
 };
 
+/** For the commands that are used often: the palette costs half a second. */
+const shortcuts = {
+  revert: { key: "f6", command: "workbench.action.files.revert" },
+  hover: { key: "f7", command: "editor.action.showHover" },
+  chooseStage: { key: "f4", command: "mlir-gpu.chooseStage" },
+};
+
 /** Waits until the text of `where` matches. VS Code draws spaces as U+00A0. */
 export async function expectText(
   where: Locator,
@@ -91,6 +98,10 @@ export class VsCode {
 
   async start(extensions: string[] = []): Promise<void> {
     this.configure({});
+    this.home.write(
+      "data/User/keybindings.json",
+      JSON.stringify(Object.values(shortcuts)),
+    );
     const node = editorFile("bin/node");
     const installs = [path.join(root, "mlir-gpu.vsix"), ...extensions].map(
       (file) => `--install-extension=${file}`,
@@ -242,6 +253,16 @@ export class VsCode {
     await this.pick(title, `>${title}`);
   }
 
+  async pressShortcut(name: keyof typeof shortcuts): Promise<void> {
+    await this.press(shortcuts[name].key.toUpperCase());
+  }
+
+  async revert(): Promise<void> {
+    await this.press("Control+1");
+    await this.pressShortcut("revert");
+    await this.source.locator(".tab.active:not(.dirty)").waitFor();
+  }
+
   async openFile(name: string): Promise<void> {
     await this.press("Control+1", "Control+P");
     await this.pick(name);
@@ -264,7 +285,7 @@ export class VsCode {
 
   async hoverAt(line: number, column: number): Promise<void> {
     await this.goTo(line, column);
-    await this.runCommand("Show or Focus Hover");
+    await this.pressShortcut("hover");
   }
 
   /** Clicks a button of an editor's title bar. */
