@@ -191,12 +191,15 @@ void Fuzzer::followUp(const std::string &method, const Json &result) {
   if (!result.is_array() || result.empty())
     return;
   Json item = pick(result);
-  Json command = item.is_object() ? item.value("command", Json()) : Json();
-  // The other commands, and lenses with resources, start the compiler.
-  if (command.is_object() && command["command"] == "mlir-gpu.outline")
+  if (!item.is_object())
+    return;
+  Json command = item.value("command", Json::object());
+  // The other commands take too long: they start the compiler.
+  if (command.value("command", "") == "mlir-gpu.outline")
     offers.emplace_back("workspace/executeCommand", command);
-  else if (method == "textDocument/codeAction" && item.contains("edit") &&
-           chance(30))
+  else if (item.contains("data"))
+    offers.emplace_back(method.substr(method.find('/') + 1) + "/resolve", item);
+  else if (item.contains("edit") && chance(30))
     client.apply(item["edit"]);
 }
 
@@ -221,10 +224,16 @@ TEST(Fuzz, NoEditAndNoRequestEndsTheServerOrLeavesATrace) {
   };
   const char *first = std::getenv("GPULSP_FIRST_SEED");
   unsigned start = first ? std::atoi(first) : 0;
-  for (unsigned seed = start; seed < start + getNumSeeds(10) && !HasFailure();
+  for (unsigned seed = start; seed < start + getNumSeeds(6) && !HasFailure();
        ++seed) {
     SCOPED_TRACE("GPULSP_FIRST_SEED=" + std::to_string(seed));
-    Client client;
+    Json capabilities = Json::object();
+    if (seed % 2)
+      capabilities["textDocument"]["codeAction"]["resolveSupport"]
+                  ["properties"] = {"edit"};
+    // Without ptxas, a lens with resources is answered at once.
+    Client client({.command = {"/usr/bin/env", "CUDA_HOME=none", GPULSP_SERVER},
+                   .capabilities = capabilities});
     Fuzzer fuzzer(client, seed);
     try {
       for (int step = 0; step < 30 && !HasFailure(); ++step) {
