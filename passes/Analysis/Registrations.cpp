@@ -2,7 +2,6 @@
 
 #include "passes/Analysis/Registrations.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "passes/Analysis/Calls.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -142,6 +141,7 @@ Registrations::summarizeGlobalOf(Value buffer) {
   sources.insert(name.getAttr());
   auto add = [&](Value value) {
     const Summary &summary = summarize(value);
+    ++global.numValues;
     llvm::append_range(global.spans, summary.spans);
     if (summary.isAlwaysInDoubt || summary.firstEscape)
       global.escaping.push_back(value);
@@ -176,35 +176,41 @@ Registrations::summarizeGlobalOf(Value buffer) {
   return &global;
 }
 
-bool Registrations::mayCall(Operation *op, Operation *function,
-                            llvm::SmallPtrSetImpl<Operation *> &seen) {
-  constexpr size_t maxCallees = 64;
-  auto visit = [&](CallOpInterface call) {
-    Operation *callee = resolveCall(call, symbols);
-    bool reaches =
-        !callee || callee == function || seen.size() > maxCallees ||
-        (seen.insert(callee).second && mayCall(callee, function, seen));
-    return reaches ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return op->walk(visit).wasInterrupted();
+bool Registrations::covers(Span span, Operation *op) {
+  if (!span.last)
+    return span.first->getParentOp()->isAncestor(op);
+  Operation *own = span.first->getBlock()->findAncestorOpInBlock(*op);
+  return own && !own->isBeforeInBlock(span.first) &&
+         !span.last->isBeforeInBlock(own);
 }
 
-bool Registrations::covers(Span span, Operation *op) {
+bool Registrations::isCovered(ArrayRef<Span> spans, Operation *op, bool isSure,
+                              unsigned &budget) {
   Operation *function = op->getParentOfType<FunctionOpInterface>();
-  Operation *around = span.first->getParentOp();
-  llvm::SmallPtrSet<Operation *, 8> seen;
-  if (!span.last)
-    return around->isAncestor(op) || mayCall(around, function, seen);
-  if (span.first->getParentOfType<FunctionOpInterface>() == function) {
-    Operation *own = span.first->getBlock()->findAncestorOpInBlock(*op);
-    return own && !own->isBeforeInBlock(span.first) &&
-           !span.last->isBeforeInBlock(own);
+  if (spans.empty() || !function)
+    return false;
+  // Recursion uses up the budget.
+  if (!budget ||
+      llvm::any_of(spans, [&](Span span) { return covers(span, op); }))
+    return true;
+  --budget;
+  Operation *table = function->getParentOp();
+  StringAttr name = getDefinedName(function);
+  if (symbols.hasUnreadableUser(table, name))
+    return true;
+  unsigned numUses = 0, numCovered = 0;
+  for (Operation *caller : symbols.getPossibleUsers(table, name)) {
+    for (Operation *use : llvm::to_vector(symbols.getUsesIn(caller, name))) {
+      ++numUses;
+      numCovered +=
+          !isa<CallOpInterface>(use) || isCovered(spans, use, isSure, budget);
+    }
   }
-  return llvm::any_of(
-      llvm::make_range(span.first->getIterator(),
-                       std::next(span.last->getIterator())),
-      [&](Operation &within) { return mayCall(&within, function, seen); });
+  return numCovered && (!isSure || numCovered == numUses);
 }
+
+/// How many functions `isCovered` may look at.
+static constexpr unsigned maxCallers = 64;
 
 bool Registrations::mayBeRegistered(Value buffer, Operation *user,
                                     Operation *launch) {
@@ -220,18 +226,28 @@ bool Registrations::mayBeRegistered(Value buffer, Operation *user,
   if (!global)
     return llvm::any_of(own.spans,
                         [&](Span span) { return covers(span, user); });
+  unsigned budget = maxCallers;
   return llvm::any_of(global->escaping,
                       [&](Value other) { return other != buffer; }) ||
-         llvm::any_of(global->spans, [&](Span span) {
-           return covers(span, user) ||
-                  (launch != user &&
-                   span.first->getParentOfType<FunctionOpInterface>() !=
-                       user->getParentOfType<FunctionOpInterface>() &&
-                   covers(span, launch));
-         });
+         isCovered(global->spans, user, /*isSure=*/true, budget) ||
+         (launch != user &&
+          isCovered(global->spans, launch, /*isSure=*/true, budget));
 }
 
-bool Registrations::isRegisteredAtTimes(Value buffer) {
+bool Registrations::isShared(Value buffer) {
+  if (const GlobalSummary *global = summarizeGlobalOf(buffer);
+      global && global->numValues > 1)
+    return true;
+  const Summary &own = summarize(buffer);
+  return !own.spans.empty() || !own.escapes.empty();
+}
+
+bool Registrations::mayOverlap(Value buffer, Operation *user,
+                               Operation *launch) {
   const GlobalSummary *global = summarizeGlobalOf(buffer);
-  return !(global ? global->spans : summarize(buffer).spans).empty();
+  if (!global || global->spans.empty())
+    return false;
+  unsigned budget = maxCallers;
+  return user != launch ||
+         isCovered(global->spans, user, /*isSure=*/false, budget);
 }

@@ -17,8 +17,10 @@ public:
   /// Whether `buffer`, which has an origin, may be registered while `user` in
   /// its function runs `launch`.
   bool mayBeRegistered(Value buffer, Operation *user, Operation *launch);
-  /// Whether some code registers it, and unregisters it again.
-  bool isRegisteredAtTimes(Value buffer);
+  /// Whether other code registers it, or has it and so may.
+  bool isShared(Value buffer);
+  /// Whether registering it around `user` could overlap with another time.
+  bool mayOverlap(Value buffer, Operation *user, Operation *launch);
 
 private:
   /// Ops of one block, after which the buffer is unregistered again.
@@ -40,15 +42,18 @@ private:
     SmallVector<Span, 1> spans;
     /// The values for the global that may stay registered; null for any.
     SmallVector<Value, 1> escaping;
+    unsigned numValues = 0;
   };
 
   const Summary &summarize(Value buffer, unsigned depth = 0);
   /// Adds what a use other than a gpu.host_register may do.
   void addUse(OpOperand &use, unsigned depth, Summary &summary);
   const GlobalSummary *summarizeGlobalOf(Value buffer);
-  bool covers(Span span, Operation *op);
-  bool mayCall(Operation *op, Operation *function,
-               llvm::SmallPtrSetImpl<Operation *> &seen);
+  /// Whether `op` runs within one of `spans`: always, or if not `isSure`,
+  /// maybe.
+  bool isCovered(ArrayRef<Span> spans, Operation *op, bool isSure,
+                 unsigned &budget);
+  static bool covers(Span span, Operation *op);
 
   SymbolIndex &symbols;
   BufferFlow &flow;

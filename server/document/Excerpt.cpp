@@ -138,6 +138,9 @@ Finding Excerpt::explain(const Outcome &outcome, TextRange range) const {
            context.text, /*isError=*/true});
 
   std::vector<OldSpelling> old = findOldSpellingsAt(file, finding.range.begin);
+  llvm::erase_if(old, [&](const OldSpelling &spelling) {
+    return spelling.mayBeRight && spelling.range != finding.range;
+  });
   StringRef message = error.text, op = finding.range.in(file);
   bool isUnknownOp =
       message.starts_with("Dialect `") ||
@@ -157,6 +160,7 @@ Finding Excerpt::explain(const Outcome &outcome, TextRange range) const {
     nameCharacter(file, finding);
   } else if (!old.empty()) {
     finding.message += "; " + old.front().explanation;
+    finding.isOldSpelling = true;
   }
   return finding;
 }

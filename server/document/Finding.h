@@ -35,6 +35,8 @@ struct Finding {
   /// Stands alone: not every editor shows `related`.
   std::string message;
   std::vector<Related> related;
+  /// The text is for an older MLIR, so more of it may be.
+  bool isOldSpelling = false;
 
   void mapRanges(function_ref<TextRange(TextRange)> map) {
     range = map(range);

@@ -18,21 +18,26 @@ void EditHistory::add(Edit edit) {
 EditHistory::Place EditHistory::follow(int64_t version,
                                        LineColumn position) const {
   if (version < oldestVersion)
-    return {position, false};
-  bool isExact = true;
+    return {position, Fate::Retyped};
+  Fate fate = Fate::Kept;
   for (const Edit &edit : edits) {
-    // What is put back where its text was deleted is most likely that text.
-    if (edit.version < version || position < edit.begin ||
-        (position == edit.begin && !isExact))
+    if (edit.version < version || position < edit.begin)
       continue;
+    // What is put back where its text was deleted is most likely that text.
+    if (position == edit.begin && fate != Fate::Kept) {
+      if (edit.newEnd.line > edit.oldEnd.line + 1)
+        fate = Fate::Retyped;
+      continue;
+    }
     if (position < edit.oldEnd) {
+      fate = std::max(fate, edit.oldEnd.line > position.line ? Fate::Deleted
+                                                             : Fate::Retyped);
       position = edit.begin;
-      isExact = false;
       continue;
     }
     if (position.line == edit.oldEnd.line)
       position.column += edit.newEnd.column - edit.oldEnd.column;
     position.line += edit.newEnd.line - edit.oldEnd.line;
   }
-  return {position, isExact};
+  return {position, fate};
 }

@@ -18,11 +18,16 @@ public:
     int64_t version;
     LineColumn begin, oldEnd, newEnd;
   };
+  enum class Fate : uint8_t {
+    Kept,
+    /// Its line was edited there, or the version is not known.
+    Retyped,
+    /// With the rest of its line, so that what is there now is something else.
+    Deleted,
+  };
   struct Place {
     LineColumn position;
-    /// If not, the text there was replaced, or the version is not known, and
-    /// `position` is only a guess.
-    bool isExact;
+    Fate fate;
   };
 
   explicit EditHistory(int64_t version) : oldestVersion(version) {}

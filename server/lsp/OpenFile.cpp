@@ -9,36 +9,18 @@ using namespace mlir;
 using namespace mlir::gpulsp;
 
 SmallVector<TextChange, 1> OpenFile::replace(TextRange range, StringRef text) {
-  const TextBuffer &buffer = document.getBuffer();
-  // A reload leaves out the ends that look unchanged, but in text as repetitive
-  // as IR they may have moved.
-  std::string widened;
-  if (text.contains('\n') && buffer[range].contains('\n')) {
-    Offset reach = std::max<Offset>(range.size(), text.size());
-    TextRange wide = {range.begin - std::min(range.begin, reach),
-                      range.end + std::min(buffer.size() - range.end, reach)};
-    widened = (buffer[{wide.begin, range.begin}] + text +
-               buffer[{range.end, wide.end}])
-                  .str();
-    range = wide;
-    text = widened;
-  }
-  auto locate = [&](Offset offset) {
-    return buffer.getPosition(range.begin + offset, format.encoding);
-  };
-  // Clients replace a line, or all the text, to change one character of it.
-  SmallVector<Hunk, 1> hunks = findHunks(buffer[range], text);
+  auto [hunks, spanned] = findDifference(document.getText(), range, text);
   if (hunks.empty())
     return {};
+  auto locate = [&](Offset offset) {
+    return document.getBuffer().getPosition(offset, format.encoding);
+  };
   SmallVector<EditHistory::Edit, 1> edits;
   for (Hunk hunk : hunks)
     edits.push_back(
         {version, locate(hunk.before.begin), locate(hunk.before.end)});
   TextRange all = {hunks.front().before.begin, hunks.back().before.end};
-  focus = document
-              .replace(all.shifted(range.begin),
-                       text.slice(all.begin, hunks.back().after.end))
-              .newEnd;
+  focus = document.replace(all, spanned).newEnd;
 
   // From the end, so that each starts where it did in the old text.
   SmallVector<TextChange, 1> changes;
@@ -49,8 +31,7 @@ SmallVector<TextChange, 1> OpenFile::replace(TextRange range, StringRef text) {
                        ? edit.begin.column + end.column - begin.column
                        : end.column};
     history.add(edit);
-    TextRange before = hunk.before.shifted(range.begin);
-    changes.push_back({before, before.begin + hunk.after.size()});
+    changes.push_back({hunk.before, hunk.before.begin + hunk.after.size()});
     lenses.follow(changes.back());
   }
   return changes;
@@ -77,11 +58,11 @@ std::optional<Offset> OpenFile::readPosition(const json::Value *value) const {
   return std::nullopt;
 }
 
-std::pair<Offset, bool> OpenFile::follow(const json::Value &position,
-                                         int64_t then) const {
+std::pair<Offset, EditHistory::Fate>
+OpenFile::follow(const json::Value &position, int64_t then) const {
   EditHistory::Place place = history.follow(then, *readLineColumn(&position));
   return {document.getBuffer().getOffset(place.position, format.encoding),
-          place.isExact && then <= version};
+          then <= version ? place.fate : EditHistory::Fate::Retyped};
 }
 
 std::optional<TextRange> OpenFile::readRange(const json::Value *value) const {

@@ -38,9 +38,9 @@ public:
   std::optional<Offset> readPosition(const json::Value *position) const;
   std::optional<TextRange> readRange(const json::Value *range) const;
 
-  /// Where `position` of the text at `then` is now, and whether that is sure.
-  std::pair<Offset, bool> follow(const json::Value &position,
-                                 int64_t then) const;
+  /// Where `position` of the text at `then` is now.
+  std::pair<Offset, EditHistory::Fate> follow(const json::Value &position,
+                                              int64_t then) const;
 
   /// Each of these writes a member `key` of the object that is open in `out`.
   void writePosition(json::OStream &out, StringRef key, Offset offset) const;

@@ -87,9 +87,13 @@ void Session::handleFileRequest(const json::Object &params, Reply &reply,
       params.getObject("textDocument")->getInteger("version");
   if (const json::Value *position = params.get("position");
       position && version && version != file->version) {
-    auto [cursor, isExact] = file->follow(*position, *version);
-    if (!isExact && params.getBoolean("follow") != true)
-      return reply.fail("the text has changed since this was offered",
+    auto [cursor, fate] = file->follow(*position, *version);
+    bool isLenient = params.getBoolean("follow") == true;
+    if (fate >
+        (isLenient ? EditHistory::Fate::Retyped : EditHistory::Fate::Kept))
+      return reply.fail(isLenient
+                            ? "the launch is no longer there"
+                            : "the text has changed since this was offered",
                         ErrorCode::ContentModified);
     range = {cursor, cursor};
   }

@@ -12,9 +12,17 @@ struct Hunk {
   TextRange before, after;
 };
 
-/// In order. When a file is reloaded or formatted, an editor replaces most of
-/// it; this finds the lines that have only moved or been indented.
-SmallVector<Hunk, 1> findHunks(StringRef before, StringRef after);
+struct Difference {
+  /// In order.
+  SmallVector<Hunk, 1> hunks;
+  /// The new text from the first of them to the last.
+  std::string spanned;
+};
+
+/// What it changes to replace `range` of `old` by `text`. When a file is
+/// reloaded or formatted, an editor replaces most of it; this finds the lines
+/// that have only moved or been indented.
+Difference findDifference(StringRef old, TextRange range, StringRef text);
 
 } // namespace mlir::gpulsp
 

@@ -13,7 +13,7 @@ using namespace mlir::gpulsp;
 static llvm::StringMap<std::string> listRenamedOps() {
   // The ops of the standard dialect, by where they went. Some are `old=new`.
   constexpr std::pair<StringRef, StringRef> standard[] = {
-      {"func", "func call_indirect"},
+      {"func", "func call call_indirect"},
       {"arith",
        "constant addf addi subf subi mulf muli divf remf negf cmpf cmpi select "
        "index_cast sitofp uitofp fptosi fptoui bitcast and=andi or=ori "
@@ -31,7 +31,6 @@ static llvm::StringMap<std::string> listRenamedOps() {
       {"cf", "br cond_br switch assert"}};
   llvm::StringMap<std::string> renamed = {
       {"builtin.func", "func.func"},
-      {"std.call", "func.call"},
       {"std.return", "func.return"},
       {"loop.for", "scf.for"},
       {"loop.if", "scf.if"},
@@ -60,19 +59,22 @@ class OldSpellingFinder {
 public:
   explicit OldSpellingFinder(StringRef text) : text(text) {}
 
-  void visit(const Token &token, bool startsOp, Lexer ahead);
+  void visit(const Token &token, Lexer ahead);
 
   std::vector<OldSpelling> found;
+  Token beforePrevious, previous;
 
 private:
   void replace(TextRange range, const Twine &replacement);
-  void readOpName(const Token &name, Lexer ahead);
+  void readOpName(const Token &name, bool hasResults, Lexer ahead);
   void readPredicate(Lexer ahead);
   void readGridQuery(const Token &name, Lexer ahead);
   void readPrintf(Lexer ahead);
   void readLlvmType(const Token &name, Lexer ahead);
 
   StringRef text;
+  /// The op that is being read names an element type only in its pointer's.
+  bool needsPointee = false;
 };
 
 } // namespace
@@ -83,14 +85,31 @@ void OldSpellingFinder::replace(TextRange range, const Twine &replacement) {
        llvm::formatv("'{0}' is now '{1}'", range.in(text), replacement.str())});
 }
 
-void OldSpellingFinder::readOpName(const Token &name, Lexer ahead) {
+void OldSpellingFinder::readOpName(const Token &name, bool hasResults,
+                                   Lexer ahead) {
   static const llvm::StringMap<std::string> renamed = listRenamedOps();
   auto entry = renamed.find(name.text);
-  // `constant @f` is still the function's address, and `dim = 1` is a key.
-  Token next = ahead.peek();
-  if (entry != renamed.end() && !next.is('=') &&
-      !(name.is("constant") && next.is(TokenKind::Symbol)))
-    replace(name.range, entry->second);
+  if (entry == renamed.end())
+    return;
+  // Without results before it, a plain word may be a key or a keyword.
+  Token next = ahead.next();
+  if (!hasResults && !name.text.contains('.') &&
+      (next.is(TokenKind::Punctuation) ||
+       !llvm::is_contained({"func", "call", "call_indirect", "store", "dealloc",
+                            "global_memref", "br", "cond_br", "switch",
+                            "assert"},
+                           name.text)))
+    return;
+  if (entry->second == "arith.constant" && next.is(TokenKind::Symbol)) {
+    if (name.is("std.constant"))
+      replace(name.range, "func.constant");
+    return;
+  }
+  while (next && !next.startsLine && !next.is(':'))
+    next = ahead.next();
+  bool isOfTensor = entry->second == "memref.dim" && ahead.next().is("tensor");
+  replace(name.range, isOfTensor ? StringRef("tensor.dim") : entry->second);
+  found.back().mayBeRight = name.is("call") || name.is("call_indirect");
 }
 
 /// `cmpi "slt", %a, %b`
@@ -149,7 +168,7 @@ void OldSpellingFinder::readLlvmType(const Token &name, Lexer ahead) {
       type.starts_with('i') && !type.substr(1).getAsInteger(10, bits))
     return replace(name.range, type);
 
-  if (type != "ptr" || !ahead.next().is('<') ||
+  if (type != "ptr" || needsPointee || !ahead.next().is('<') ||
       ahead.peek().is(TokenKind::Number))
     return;
   Token close = skipAngleBrackets(ahead);
@@ -162,7 +181,11 @@ void OldSpellingFinder::readLlvmType(const Token &name, Lexer ahead) {
           hasSpace ? ("!llvm.ptr<" + space + ">").str() : "!llvm.ptr");
 }
 
-void OldSpellingFinder::visit(const Token &token, bool startsOp, Lexer ahead) {
+void OldSpellingFinder::visit(const Token &token, Lexer ahead) {
+  if (token.is(TokenKind::Identifier) && token.text.contains('.'))
+    needsPointee = llvm::is_contained(
+        {"llvm.load", "llvm.store", "llvm.alloca", "llvm.getelementptr"},
+        token.text);
   if (!found.empty() && token.range.begin < found.back().range.end)
     return;
   if (token.text.starts_with("!llvm."))
@@ -171,9 +194,14 @@ void OldSpellingFinder::visit(const Token &token, bool startsOp, Lexer ahead) {
     return readPrintf(ahead);
   if (token.text.starts_with("\"gpu."))
     return readGridQuery(token, ahead);
-  if (!startsOp)
+  // `%a = name` or `%a:2 = name`, but not `key = name`.
+  bool hasResults = previous.is('=') && (beforePrevious.is(TokenKind::Value) ||
+                                         beforePrevious.is(TokenKind::Number));
+  bool followsLabel = previous.is(':') && beforePrevious.is(TokenKind::Block);
+  if (!token.is(TokenKind::Identifier) ||
+      !(hasResults || followsLabel || previous.is('{') || token.startsLine))
     return;
-  readOpName(token, ahead);
+  readOpName(token, hasResults, ahead);
   if (token.text.ends_with("cmpi") || token.text.ends_with("cmpf"))
     readPredicate(ahead);
 }
@@ -182,18 +210,9 @@ std::vector<OldSpelling> gpulsp::findOldSpellings(StringRef text,
                                                   TextRange range) {
   OldSpellingFinder finder(text);
   Lexer lexer(text, {range.begin, static_cast<Offset>(text.size())});
-  Token beforePrevious, previous;
   for (Token token; (token = lexer.next()) && token.range.begin < range.end;) {
-    // `%a = name` or `%a:2 = name`, but not `key = name`.
-    bool followsResults =
-        previous.is('=') && (beforePrevious.is(TokenKind::Value) ||
-                             beforePrevious.is(TokenKind::Number));
-    finder.visit(token,
-                 token.is(TokenKind::Identifier) &&
-                     (followsResults || previous.is('{') ||
-                      (token.startsLine && !previous.is(','))),
-                 lexer);
-    beforePrevious = std::exchange(previous, token);
+    finder.visit(token, lexer);
+    finder.beforePrevious = std::exchange(finder.previous, token);
   }
   return std::move(finder.found);
 }

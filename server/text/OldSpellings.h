@@ -13,6 +13,8 @@ struct OldSpelling {
   std::string replacement;
   /// Such as `'func' is now 'func.func'`.
   std::string explanation;
+  /// It is still taken right inside a function, though not further in.
+  bool mayBeRight = false;
 };
 
 /// Those that start in `range`, in order. A name without a dialect may be right

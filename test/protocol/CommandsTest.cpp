@@ -101,6 +101,43 @@ TEST_F(Commands, DoNothingOnceTheirLaunchIsGone) {
   EXPECT_THAT(client.getText(uri), Not(HasSubstr("_kernel")));
 }
 
+TEST_F(Commands, TellLaunchesApartWhoseFirstLinesAreAlike) {
+  auto launch = [](const std::string &name) {
+    std::string function =
+        launchIn("f", "", "    gpu.printf \"" + name + "\"\n");
+    size_t begin = function.find("  gpu.launch");
+    return function.substr(begin, function.find("  return") - begin);
+  };
+  const std::string a = launch("A"), b = launch("B"), c = launch("C");
+  const std::string head =
+      "func.func @f() {\n  %one = arith.constant 1 : index\n";
+  const std::string tail = "  return\n}\n";
+  auto previewAfter = [&](const std::function<void()> &edit) {
+    client.open(uri, head + a + b + tail);
+    Json place =
+        client.request("textDocument/codeLens",
+                       client.at(uri, ""))[0]["command"]["arguments"][0];
+    place["follow"] = true;
+    edit();
+    return client.tryRequest("mlir-gpu/preview", place).dump();
+  };
+  auto showsA = HasSubstr(R"(printf \"A)");
+  EXPECT_THAT(previewAfter([&] { client.edit(uri, head, head + c); }), showsA);
+  EXPECT_THAT(previewAfter([&] { replaceAll(head + c + a + b + tail); }),
+              showsA);
+  EXPECT_THAT(previewAfter([&] { replaceAll(head + c + a + c + tail); }),
+              showsA);
+  EXPECT_THAT(previewAfter([&] { replaceAll(head + b + tail); }),
+              HasSubstr("no longer there"));
+  EXPECT_THAT(previewAfter([&] { client.edit(uri, a, ""); }),
+              HasSubstr("no longer there"));
+  EXPECT_THAT(previewAfter([&] {
+                client.edit(uri, a, "");
+                client.replace(uri, head.size(), head.size(), a);
+              }),
+              showsA);
+}
+
 TEST_F(Commands, TakeTheNearestLaunchIfAsked) {
   const std::string text =
       launchIn("a") + launchIn("b", std::string(20, '\n')) + "// end\n";

@@ -216,6 +216,7 @@ TEST_F(Running, ForgetsFaultsOnceAnyOfTheirCausesIsEdited) {
   };
   for (const Case &edit : {Case{text, "out=4", "out=32", 0},
                            {text, "// gpu-run: out=4\n", "", 0},
+                           {text, "  return\n}\n", "  return\n}\n" + caller, 0},
                            {text, "// gpu-run", "// Why.\n// gpu-run", 1},
                            {text + caller, "constant 4 ", "constant 32 ", 0}}) {
     client->open(uri, edit.text);
@@ -470,6 +471,7 @@ TEST_F(Running, APipelinePreviewNamesAndFollowsItsPipeline) {
       execute("Preview after this RUN line's passes", "RUN")["uri"];
   std::string ofSetting = execute("Preview after the configured passes")["uri"];
   EXPECT_TRUE(shows(ofSetting, "cse"));
+  client->replace(uri, 0, 0, "// RUN: mlir-opt --sccp\n");
   client->edit(uri, "--gpu-kernel-outlining", "--convert-arith-to-llvm");
   client->notify("workspace/didChangeConfiguration",
                  {{"settings", {{"passes", "sccp"}}}});

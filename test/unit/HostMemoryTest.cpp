@@ -216,14 +216,29 @@ TEST(HostMemory, ARegistrationEndsAndCoversOnlyWhatItEncloses) {
   EXPECT_EQ(run.status, 0) << run.errors;
 }
 
-TEST(HostMemory, ARegistrationCoversTheFunctionsThatItCalls) {
-  File file(readCase("editor/hostfix-hides-warnings"));
-  std::string inMain =
-      file.getText().substr(file.getText().rfind("gpu.launch")).str();
-  ASSERT_TRUE(applyAction(file, inMain, "Register %h"));
+TEST(HostMemory, ARegistrationCoversAFunctionOnlyIfItEnclosesEveryCall) {
+  const std::string global = "%h = memref.get_global @table : memref<4xf32>\n";
+  const std::string callHost =
+      "func.call @host(%h, %c) : (memref<4xf32>, i1) -> ()\n";
+  File file(write(global) + "\nfunc.func @main(%c: i1) {\n" + global +
+            registration + callHost +
+            "gpu.host_unregister %u : memref<*xf32>\n// after\nreturn\n}");
   EXPECT_THAT(file.getFindings(), IsEmpty());
-  file.edit("call @inner() : () -> ()", "");
+  file.edit("// after", callHost);
   EXPECT_THAT(file.getFindings("host-memory"), SizeIs(1));
+  // The first call would register it a second time.
+  EXPECT_FALSE(applyAction(file, "%h[%tx]", "Register"));
+}
+
+TEST(HostMemory, TheFixEnclosesOnlyTheLaunchOfABufferThatOthersHave) {
+  for (const std::string &after : {registration, call("unknown")}) {
+    File file(write(allocation, after));
+    ASSERT_TRUE(applyAction(file, "%h[%tx]", "Register"));
+    EXPECT_THAT(file.getText().str(),
+                AllOf(HasSubstr("memref<*xf32>\n  gpu.launch"),
+                      HasSubstr("}\n  gpu.host_unregister %h_unranked")));
+    EXPECT_THAT(file.getFindings(), IsEmpty());
+  }
 }
 
 TEST(HostMemory, IsFoundInWhatACallReturns) {

@@ -112,7 +112,9 @@ func.func @right(%dim: index) -> (() -> ()) attributes {
 func.func private @g()
 )";
   File file(R"(func @f(%m: memref<8xf32>, %p: !llvm.ptr<struct<(i8, i8)>, 3>,
-        %q: !llvm.ptr<f32>, %x: !llvm.float) {
+        %q: !llvm.ptr<f32>, %x: !llvm.float, %n: tensor<?xf32>)
+    attributes {select, constant,
+                store} {
   %c0 = constant 0 : index
   %t = "gpu.thread_id"() {dimension = "x"} : () -> (index)
   %v = load %m[%t] : memref<8xf32>
@@ -121,15 +123,22 @@ func.func private @g()
   %c = cmpi "slt", %t, %c0 : index
   loop.if %c {
     store %z, %m[%c0] : memref<8xf32>
+    call @g() : () -> ()
+    %d = dim %n, %c0 : tensor<?xf32>
+    %i = constant 1 : i32
+    %s, %ok = gpu.shuffle
+        xor %z, %i, %i : f32
   }
   cond_br %c, ^a, ^a
-^a:
+^a: br ^b
+^b:
   return
 })" + kept);
   ASSERT_TRUE(applyAction(file, "func @f", "Update all old spellings"));
   EXPECT_TRUE(isTakenByMlirOpt(file.getText())) << file.getText().str();
   EXPECT_THAT(file.getText().str(),
               AllOf(HasSubstr("%p: !llvm.ptr<3>,"), HasSubstr("%q: !llvm.ptr,"),
+                    HasSubstr("{select, constant,\n                store}"),
                     HasSubstr("%t = gpu.thread_id x\n"), EndsWith(kept)));
 }
 

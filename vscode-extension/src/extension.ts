@@ -26,7 +26,12 @@ export function activate(context: vscode.ExtensionContext): void {
     argument: Place & StageChoice,
   ): Promise<void> {
     if (command === serverCommands.preview) {
-      const { stage, passes, runLine } = argument;
+      const { stage, passes, textDocument, position } = argument;
+      // The preview may follow the cursor away from the RUN line.
+      const runLine = argument.runLine && {
+        version: textDocument.version,
+        position,
+      };
       await preview.open(await toSpot(argument), { stage, passes, runLine });
     } else if (command === serverCommands.run) {
       await runs.start(argument);

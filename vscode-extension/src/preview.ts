@@ -99,7 +99,7 @@ export class LivePreview {
   /** Previews the launch at `spot`, in the last stage unless one is given. */
   async open(
     spot: Spot,
-    choice = this.choice,
+    choice = this.suits(spot) ? this.choice : {},
     column = this.pane.column,
   ): Promise<void> {
     const preview = await vscode.window.withProgress(
@@ -171,8 +171,14 @@ export class LivePreview {
     await this.amend({ isPinned });
   }
 
+  /** A RUN line says nothing about another file. */
+  private suits(spot: Spot | undefined): boolean {
+    return !this.choice.runLine || spot?.document === this.subject?.document;
+  }
+
   private followCursor(): void {
-    this.cursor = this.isPinned ? undefined : getCursor();
+    const cursor = getCursor();
+    this.cursor = this.isPinned || !this.suits(cursor) ? undefined : cursor;
     if (this.cursor) {
       void this.refresh();
     }

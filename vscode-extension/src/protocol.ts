@@ -12,7 +12,7 @@ export interface Place {
   /** The position is in this version, and the server follows it from there. */
   textDocument: { uri: string; version?: number };
   position: lsp.Position;
-  /** If the text there is gone, take the place where it was. */
+  /** Take the place even if the text there has been retyped. */
   follow?: boolean;
   /** If no launch is there, take the nearest. */
   nearest?: boolean;
@@ -24,7 +24,7 @@ export interface StageChoice {
   /** The pipeline of the `passes` stage, in place of the setting. */
   passes?: string;
   /** The RUN line that has the pipeline, in place of both. */
-  runLine?: string;
+  runLine?: { version?: number; position: lsp.Position };
 }
 
 export interface Preview {

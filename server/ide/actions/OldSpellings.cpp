@@ -66,14 +66,14 @@ static TextEdits update(ArrayRef<OldSpelling> spellings) {
   return edits;
 }
 
-/// Those in the units that do not parse.
+/// Those in the units that fail to parse for one. Other text is left alone.
 static std::vector<OldSpelling> findAllOldSpellings(const Document &document) {
   std::vector<OldSpelling> all;
-  for (const Chunk &chunk : document.getChunks())
-    for (const Unit &unit : chunk.getUnits())
-      if (!unit.hasIR())
-        llvm::append_range(
-            all, findOldSpellings(document.getText(), unit.getLayout().range));
+  document.forEachFinding([&](FindingRef error) {
+    if (error.unit && error.stored->isOldSpelling)
+      llvm::append_range(all, findOldSpellings(document.getText(),
+                                               error.unit->getLayout().range));
+  });
   return all;
 }
 
@@ -100,10 +100,15 @@ void gpulsp::addOldSpellingFixes(const Query &query, TextRange selection,
                     lines.end};
   addCast(query, *unit, near, lines, actions);
 
+  bool isOld = false;
+  query.chunk->forEachFinding([&](FindingRef error) {
+    isOld |= error.unit == unit && error.stored->isOldSpelling;
+  });
   std::vector<OldSpelling> found = findOldSpellings(buffer.getText(), near);
   // A missing comma shows only at the operands, which may be further down.
   llvm::erase_if(found, [&](const OldSpelling &old) {
-    return old.range.end < lines.begin && !old.range.empty();
+    return (old.range.end < lines.begin && !old.range.empty()) ||
+           (old.mayBeRight && !isOld);
   });
   if (found.empty() || unit->hasIR())
     return;
@@ -115,10 +120,11 @@ void gpulsp::addOldSpellingFixes(const Query &query, TextRange selection,
                      .getEdits = [found] { return update(found.front()); },
                      .fixes = codes::syntax,
                      .isCure = true});
-  actions.push_back(
-      {.title = "Update all old spellings",
-       .getEdits =
-           [&query] { return update(findAllOldSpellings(query.document)); },
-       .fixes = codes::syntax,
-       .touchesWholeFile = true});
+  if (isOld)
+    actions.push_back(
+        {.title = "Update all old spellings",
+         .getEdits =
+             [&query] { return update(findAllOldSpellings(query.document)); },
+         .fixes = codes::syntax,
+         .touchesWholeFile = true});
 }

@@ -25,14 +25,9 @@ void gpulsp::addStagePreviews(const Query &query, TextRange,
   }
   if (!query.settings.passes.empty() && findFunction(query))
     add("Preview after the configured passes", "passes");
-  unsigned line = query.buffer.getLine(query.cursor);
-  std::string passes = readRunLinePasses(query.buffer, line);
-  if (passes.empty())
-    return;
-  SmallVector<unsigned> starts = findRunCommands(query.buffer);
-  CommandCall &call = add("Preview after this RUN line's passes", "passes");
-  call.options.emplace_back("passes", passes);
-  call.options.emplace_back(
-      "runLine",
-      std::to_string(llvm::upper_bound(starts, line) - starts.begin()));
+  std::string passes =
+      readRunLinePasses(query.buffer, query.buffer.getLine(query.cursor));
+  if (!passes.empty())
+    add("Preview after this RUN line's passes", "passes")
+        .options.append({{"passes", passes}, {"runLine", "here"}});
 }

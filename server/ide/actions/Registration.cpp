@@ -155,6 +155,24 @@ static SmallVector<Operation *> findDeallocs(Value whole, BufferFlow &flow) {
   return deallocs;
 }
 
+/// Whether a caller or a callee gets the buffer, and may free it.
+static bool isHandedOn(Value whole, BufferFlow &flow) {
+  return llvm::any_of(flow.collectViews(whole), [&](Value view) {
+    return llvm::any_of(view.getUsers(), [&](Operation *user) {
+      FunctionOpInterface callee =
+          isa<func::CallOp>(user) ? flow.findCallee(user) : nullptr;
+      return isReturn(user) ||
+             (callee && callee
+                            .walk([](Operation *op) {
+                              return isa<memref::DeallocOp, func::CallOp>(op)
+                                         ? WalkResult::interrupt()
+                                         : WalkResult::advance();
+                            })
+                            .wasInterrupted());
+    });
+  });
+}
+
 static bool isAsync(Operation *launch) {
   auto call = dyn_cast<gpu::LaunchFuncOp>(launch);
   return launch->getNumResults() || (call && call.getAsyncObject());
@@ -204,8 +222,13 @@ void gpulsp::addRegistration(const Query &query, TextRange,
     if (isa<memref::AllocOp>(exposure->origin))
       deallocs = findDeallocs(whole, analysis.getFlow());
 
-    // A longer time could overlap with another registration.
-    if (analysis.getRegistrations().isRegisteredAtTimes(whole)) {
+    Registrations &others = analysis.getRegistrations();
+    if (others.mayOverlap(whole, user, exposure->launch))
+      continue;
+    // The driver refuses a second registration, and memory that is freed
+    // elsewhere must not stay registered.
+    if (others.isShared(whole) || (deallocs && deallocs->empty() &&
+                                   isHandedOn(whole, analysis.getFlow()))) {
       if (!isAsync(exposure->launch))
         action.getEdits = [&query, &unit, whole, user] {
           return registerAround(query.buffer, unit, whole, user);

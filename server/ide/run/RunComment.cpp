@@ -23,7 +23,7 @@ RunComment::RunComment(const TextBuffer &buffer, Offset start)
       continue;
     isPresent = true;
     SmallVector<StringRef> written;
-    llvm::SplitString(text, written);
+    llvm::SplitString(text.split("//").first, written);
     for (StringRef word : llvm::reverse(written)) {
       auto begin = static_cast<Offset>(word.data() - buffer.getText().data());
       words.push_back({begin, static_cast<Offset>(begin + word.size())});

@@ -1,7 +1,6 @@
 //===- RunLine.cpp - The passes of a lit test -----------------------------===//
 
 #include "server/ide/run/RunLine.h"
-#include "server/text/Tokens.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
@@ -20,25 +19,11 @@ static std::optional<StringRef> getCommand(const TextBuffer &buffer,
   return after.trim();
 }
 
-static bool continuesCommand(const TextBuffer &buffer, unsigned line) {
-  return line > 0 && getCommand(buffer, line - 1).value_or("").ends_with("\\");
-}
-
-SmallVector<unsigned> gpulsp::findRunCommands(const TextBuffer &buffer) {
-  SmallVector<unsigned> lines;
-  forEachLineWith(buffer, {0, buffer.size()}, "RUN:", [&](TextRange range) {
-    unsigned line = buffer.getLine(range.begin);
-    if (getCommand(buffer, line) && !continuesCommand(buffer, line))
-      lines.push_back(line);
-  });
-  return lines;
-}
-
 /// The whole command that `line` is a part of.
 static std::string joinCommand(const TextBuffer &buffer, unsigned line) {
   if (!getCommand(buffer, line))
     return "";
-  while (continuesCommand(buffer, line))
+  while (line > 0 && getCommand(buffer, line - 1).value_or("").ends_with("\\"))
     --line;
   std::string command;
   for (bool goesOn = true; goesOn; ++line) {

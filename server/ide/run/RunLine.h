@@ -11,9 +11,6 @@ namespace mlir::gpulsp {
 /// textual pipeline. Empty if there are none. Nothing is run to find out.
 std::string readRunLinePasses(const TextBuffer &buffer, unsigned line);
 
-/// The first line of each `// RUN:` command of the file.
-SmallVector<unsigned> findRunCommands(const TextBuffer &buffer);
-
 } // namespace mlir::gpulsp
 
 #endif // GPULSP_SERVER_IDE_RUN_RUNLINE_H

@@ -2,33 +2,40 @@
 
 #include "server/ide/run/RunMarks.h"
 #include "server/ide/run/RunComment.h"
+#include "server/ide/run/RunTarget.h"
 #include "server/text/Lexer.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-RunMarks::RunMarks(const TextBuffer &buffer, ArrayRef<TextRange> code,
-                   Offset entry)
-    : text(buffer), entry(entry),
-      arguments(RunComment(buffer, entry).getWords()) {
+RunMarks::RunMarks(const Query &query, ArrayRef<TextRange> code, Offset entry)
+    : text(query.buffer), cursor(findFunction(query) ? query.cursor : entry),
+      entry(entry), target(query.settings.target),
+      arguments(RunComment(query.buffer, entry).getWords()) {
   for (TextRange range : code)
     pieces.push_back({range, range});
 }
 
 void RunMarks::follow(TextChange change) {
+  cursor = change.follow(cursor);
   entry = change.follow(entry);
   for (Piece &piece : pieces) {
     if (change.before.begin >= piece.present.end)
       continue;
     if (change.before.end > piece.present.begin)
-      return clear();
+      return pieces.clear();
     piece.present = piece.present.shifted(change.getGrowth());
   }
 }
 
-void RunMarks::compareArguments(const TextBuffer &buffer) {
-  if (RunComment(buffer, entry).getWords() != arguments)
-    clear();
+void RunMarks::compare(const Document &document, const Settings &settings) {
+  if (pieces.empty())
+    return;
+  std::optional<RunTarget> now =
+      findRunTarget(Query(document, settings, cursor));
+  if ((now && now->start != entry) || settings.target != target ||
+      RunComment(document.getBuffer(), entry).getWords() != arguments)
+    pieces.clear();
 }
 
 TextRange RunMarks::findName(unsigned line, unsigned column) const {

@@ -3,7 +3,7 @@
 #ifndef GPULSP_SERVER_IDE_RUN_RUNMARKS_H
 #define GPULSP_SERVER_IDE_RUN_RUNMARKS_H
 
-#include "server/document/Document.h"
+#include "server/ide/Query.h"
 #include "server/runtime/Event.h"
 
 namespace mlir::gpulsp {
@@ -19,14 +19,15 @@ public:
     std::optional<TextRange> otherRange;
   };
 
-  /// For a run of `code` in the present text, from the function at `entry`.
-  RunMarks(const TextBuffer &buffer, ArrayRef<TextRange> code, Offset entry);
+  /// For a run of `code` in the present text, which was asked for at the
+  /// query's cursor, and starts from the function at `entry`.
+  RunMarks(const Query &query, ArrayRef<TextRange> code, Offset entry);
 
   /// To be told of every edit, also while the program runs.
   void follow(TextChange change);
-  /// To be called after edits, as a comment may have changed the arguments.
-  void compareArguments(const TextBuffer &buffer);
-  void clear() { pieces.clear(); }
+  /// To be called after edits, as the same run may now have another entry,
+  /// other arguments or another target.
+  void compare(const Document &document, const Settings &settings);
   /// Takes the events of the run, which speak of the text as it was.
   void place(ArrayRef<Event> events);
 
@@ -46,7 +47,8 @@ private:
   TextBuffer text;
   /// Empty once the marks no longer hold.
   std::vector<Piece> pieces;
-  Offset entry;
+  Offset cursor, entry;
+  const Target *target;
   std::vector<std::string> arguments;
   /// With the ranges of the original text.
   std::vector<Mark> marks;

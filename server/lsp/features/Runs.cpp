@@ -20,7 +20,6 @@ namespace {
 /// A file's latest run.
 struct Run {
   RunMarks marks;
-  const Target *target;
   /// Pending until the run ends.
   Reply reply;
   std::string progressToken;
@@ -175,11 +174,10 @@ void Runs::start(FileRequest &request) {
   forget(file);
   Offset entry = target ? target->start : request.query.cursor;
   runs.emplace(&file,
-               Run{.marks = RunMarks(file.document.getBuffer(),
+               Run{.marks = RunMarks(request.query,
                                      extract ? extract->getCode()
                                              : std::vector<TextRange>(),
                                      entry),
-                   .target = settings.target,
                    .reply = std::move(request.reply),
                    .progressToken = "mlir-gpu.run/" + llvm::utostr(++numRuns),
                    .child = children.start(file, entry, std::move(task))});
@@ -255,9 +253,7 @@ void Runs::addFindings(const OpenFile &file, std::vector<Finding> &findings) {
   Run *run = find(file);
   if (!run)
     return;
-  run->marks.compareArguments(file.document.getBuffer());
-  if (run->target != session.settings.target)
-    run->marks.clear();
+  run->marks.compare(file.document, session.settings);
   run->marks.addFindings(findings);
 }
 

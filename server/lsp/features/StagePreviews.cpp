@@ -27,9 +27,9 @@ constexpr StageInfo stages[] = {
 /// What a request asks for, besides the place.
 struct StageChoice {
   const StageInfo *stage;
-  /// The pipeline is that of this RUN command, counted from 1, or else
-  /// `passes`, or else that of the settings.
-  unsigned runLine = 0;
+  /// The pipeline is that of the RUN line that starts here, or else `passes`,
+  /// or else that of the settings.
+  std::optional<Offset> runLine;
   std::string passes;
   bool refusesScript = false;
 
@@ -98,10 +98,7 @@ std::string StageChoice::getPipeline(const TextBuffer &buffer,
     return "";
   if (!runLine)
     return passes.empty() ? settings.passes : passes;
-  SmallVector<unsigned> starts = findRunCommands(buffer);
-  return runLine > starts.size()
-             ? ""
-             : readRunLinePasses(buffer, starts[runLine - 1]);
+  return readRunLinePasses(buffer, buffer.getLine(*runLine));
 }
 
 /// Fails the request if it returns nothing.
@@ -118,8 +115,19 @@ static std::optional<StageChoice> readChoice(FileRequest &request) {
   StageChoice choice = {.stage = stage,
                         .refusesScript =
                             params.getBoolean("refuseScript") == true};
-  if (!llvm::to_integer(params.getString("runLine").value_or(""),
-                        choice.runLine))
+  const Query &query = request.query;
+  const json::Object *other = params.getObject("runLine");
+  if (other && request.file.readPosition(other->get("position")))
+    choice.runLine =
+        request.file
+            .follow(*other->get("position"),
+                    other->getInteger("version").value_or(request.file.version))
+            .first;
+  else if (params.getString("runLine") == "here")
+    choice.runLine = query.cursor;
+  if (choice.runLine)
+    choice.runLine = query.buffer.getLineAt(*choice.runLine).begin;
+  else
     choice.passes = params.getString("passes").value_or("");
   if (name == "passes" && !choice.runLine && choice.passes.empty() &&
       request.query.settings.passes.empty()) {
@@ -172,6 +180,8 @@ void StagePreviews::didChange(OpenFile &file, TextChange change) {
     if (watch.file != &file)
       continue;
     watch.place = change.follow(watch.place);
+    if (watch.choice.runLine)
+      watch.choice.runLine = change.follow(*watch.choice.runLine);
     if (!watch.range.empty())
       watch.range = change.follow(watch.range);
     watch.child = {};
