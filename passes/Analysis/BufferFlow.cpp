@@ -63,6 +63,32 @@ Value BufferFlow::findReturned(Value result) {
                 : Value();
 }
 
+SmallVector<Value> BufferFlow::findAlternatives(Value result) {
+  Operation *owner = result.getDefiningOp();
+  if (!owner || !isa<BaseMemRefType>(result.getType()) || findReturned(result))
+    return {};
+  if (owner->getName().getStringRef() != "scf.if")
+    owner = isa<CallOpInterface>(owner) ? findCallee(owner) : nullptr;
+  if (!owner)
+    return {};
+  unsigned number = cast<OpResult>(result).getResultNumber();
+  SmallVector<Value> buffers;
+  for (Region &region : owner->getRegions()) {
+    for (Block &block : region) {
+      if (!block.hasNoSuccessors())
+        continue;
+      if (number >= block.back().getNumOperands())
+        return {};
+      Operation *maker =
+          findBuffer(block.back().getOperand(number)).getDefiningOp();
+      if (!isa_and_nonnull<memref::AllocOp>(maker) || !owner->isAncestor(maker))
+        return {};
+      buffers.push_back(maker->getResult(0));
+    }
+  }
+  return buffers;
+}
+
 Value BufferFlow::getSource(Value view) {
   Operation *op = view.getDefiningOp();
   if (!op)
@@ -101,7 +127,8 @@ Operation *BufferFlow::findOrigin(Value buffer) {
     if (isa_and_nonnull<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
             op))
       return op;
-    buffer = findReturned(buffer);
+    SmallVector<Value> alternatives = findAlternatives(buffer);
+    buffer = alternatives.empty() ? findReturned(buffer) : alternatives.front();
   }
   return nullptr;
 }

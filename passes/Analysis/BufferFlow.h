@@ -18,13 +18,16 @@ public:
   /// `buffer`, and the values in its function that are known to have its data.
   SmallVector<Value> collectViews(Value buffer);
   /// The memref.alloc, alloca or get_global that makes `buffer`, here or in a
-  /// function that returns it.
+  /// function that returns it. Of alternatives, the first.
   Operation *findOrigin(Value buffer);
 
   /// The buffer in `function` that is always its result `number`, and no other.
   Value findReturned(FunctionOpInterface function, unsigned number);
   /// The same, for the result of a call. Null for any other value.
   Value findReturned(Value result);
+  /// For the result of a call or an scf.if that has several ways to end: the
+  /// buffers that those make and give, if each makes its own.
+  SmallVector<Value> findAlternatives(Value result);
   /// Null unless it is named, and takes the operands of `call` one for one.
   FunctionOpInterface findCallee(Operation *call);
 

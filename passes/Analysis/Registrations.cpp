@@ -121,6 +121,9 @@ const Registrations::Summary &Registrations::summarize(Value buffer,
     const Summary &inner = summarize(made, depth + 1);
     summary.isAlwaysInDoubt |= inner.isAlwaysInDoubt || inner.firstEscape;
   }
+  // Each escapes once, by being this buffer.
+  for (Value made : flow.findAlternatives(buffer))
+    summary.isAlwaysInDoubt |= summarize(made, depth + 1).escapes.size() != 1;
   return stored = std::move(summary);
 }
 

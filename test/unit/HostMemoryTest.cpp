@@ -251,8 +251,18 @@ TEST(HostMemory, IsFoundInWhatACallReturns) {
            "return %m : memref<4xf32>\n}";
   };
   const std::string global = "%h = memref.get_global @table : memref<4xf32>\n";
+  auto choose = [](const std::string &other) {
+    const std::string yield = "scf.yield %a : memref<4xf32>\n}";
+    return "%c = arith.constant true\n%h = scf.if %c -> memref<4xf32> {\n"
+           "%a = memref.alloc() : memref<4xf32>\n" +
+           yield + " else {\n%a = " + other + yield + "\n";
+  };
+  const std::string returnsEarly =
+      "%c = arith.constant true\ncf.cond_br %c, ^a, ^b\n^a:\n"
+      "%a = memref.alloc() : memref<4xf32>\nreturn %a : memref<4xf32>\n^b:\n";
   for (const std::string &body :
-       {allocation, global,
+       {allocation, global, returnsEarly + allocation,
+        choose("memref.alloc() : memref<4xf32>\n"),
         std::string("%a = memref.alloc() : memref<4xf32>\n%h = func.call "
                     "@same(%a) : (memref<4xf32>) -> memref<4xf32>\n")}) {
     File file(make(body));
@@ -263,7 +273,8 @@ TEST(HostMemory, IsFoundInWhatACallReturns) {
   }
   for (const std::string &body :
        {allocation + registration, global + registration,
-        allocation + call("unknown"),
+        allocation + call("unknown"), returnsEarly + allocation + registration,
+        choose("gpu.alloc host_shared () : memref<4xf32>\n"),
         std::string("%h = gpu.alloc host_shared () : memref<4xf32>\n"),
         std::string("%h = memref.cast %in : memref<4xf32> to memref<4xf32>\n"),
         std::string("%h = func.call @make(%in) : (memref<4xf32>) -> "

@@ -30,7 +30,7 @@ void gpulsp::checkHostMemory(CheckContext &context, const Subject &subject) {
     if (whole != input)
       message += "a view of " + unit.spell(whole) + ", which is ";
     message += "host memory (" + origin->getName().getStringRef().str();
-    if (whole.getDefiningOp() != origin)
+    if (isa<CallOpInterface>(whole.getDefiningOp()))
       message += " in " + formatSymbol(getDefinedName(
                               origin->getParentOfType<FunctionOpInterface>()));
     message += ") that is neither registered nor copied to the device";
