@@ -356,8 +356,8 @@ static void keepOnlyPositions(Operation *root) {
   });
 }
 
-LogicalResult gpulsp::lowerKernels(ModuleOp module, StringRef chip,
-                                   bool isSimulated, SiteTable &sites) {
+LogicalResult gpulsp::lowerKernels(ModuleOp module, bool isSimulated,
+                                   SiteTable &sites) {
   MLIRContext *context = module.getContext();
   LLVMTypeConverter converter(context);
   configureGpuToNVVMTypeConverter(converter);
@@ -365,10 +365,6 @@ LogicalResult gpulsp::lowerKernels(ModuleOp module, StringRef chip,
     if (failed(checkDeviceOps(kernels)) ||
         failed(legalizeNames(kernels, module)))
       return failure();
-    // With the target, the verifier rejects ops that the chip lacks.
-    kernels.setTargetsAttr(ArrayAttr::get(
-        context,
-        NVVM::NVVMTargetAttr::get(context, 3, "nvptx64-nvidia-cuda", chip)));
     adaptToDevice(kernels);
     if (isSimulated)
       keepBlocksApart(kernels);

@@ -26,10 +26,10 @@ LogicalResult keepOnlyNeededBy(Operation *root, ModuleOp module);
 /// Leaves all device code in `gpu.module`s.
 LogicalResult separateKernels(ModuleOp module, SinkPolicy sink);
 
-/// Lowers the `gpu.module`s to the LLVM and NVVM dialects, for `chip`.
-/// If `isSimulated`, it keeps what the simulator's checks need.
-LogicalResult lowerKernels(ModuleOp module, StringRef chip, bool isSimulated,
-                           SiteTable &sites);
+/// Lowers the `gpu.module`s to the LLVM and NVVM dialects, each for the one
+/// `#nvvm.target` that it must have. If `isSimulated`, it keeps what the
+/// simulator's checks need.
+LogicalResult lowerKernels(ModuleOp module, bool isSimulated, SiteTable &sites);
 
 /// Lowers the rest to the LLVM dialect and calls of the runtime. Adds each
 /// kernel that is launched to `kernels`.

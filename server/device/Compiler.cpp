@@ -1,6 +1,7 @@
 //===- Compiler.cpp - From a module to a program --------------------------===//
 
 #include "server/device/Compiler.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "passes/Lowering/Pipeline.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Simulate.h"
@@ -38,6 +39,15 @@ const Target &gpulsp::findOldestTarget(ModuleOp module) {
           if (name.contains(part))
             return llvm::cantFail(Target::lookup(target));
   return Target::getAll().front();
+}
+
+LogicalResult gpulsp::assignTargets(ModuleOp module, const Target &target) {
+  MLIRContext *context = module.getContext();
+  for (auto kernels : module.getOps<gpu::GPUModuleOp>())
+    kernels.setTargetsAttr(ArrayAttr::get(
+        context, NVVM::NVVMTargetAttr::get(context, 3, "nvptx64-nvidia-cuda",
+                                           target.name)));
+  return success();
 }
 
 static Limits getLimits(const Target &target) {
@@ -143,8 +153,8 @@ FailureOr<Program> gpulsp::buildProgram(const ProgramOptions &options) {
   if (failed(applyTransformScript(module)) ||
       failed(keepOnlyNeededBy(entry->main, module)) ||
       failed(separateKernels(module, options.sink)) ||
-      failed(
-          lowerKernels(module, target.name, options.runsOnSimulator, sites)) ||
+      failed(assignTargets(module, target)) ||
+      failed(lowerKernels(module, options.runsOnSimulator, sites)) ||
       failed(lowerHost(module, sites, manifest.kernels)) ||
       failed(addLineInformation(module, options.runsOnGpu)) ||
       (options.runsOnGpu && failed(addPtx(module, target, sites, manifest))))

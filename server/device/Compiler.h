@@ -19,6 +19,9 @@ namespace mlir::gpulsp {
 /// The oldest target that has all the ops of `module`.
 const Target &findOldestTarget(ModuleOp module);
 
+/// Gives each `gpu.module` the one `#nvvm.target` that it is compiled for.
+LogicalResult assignTargets(ModuleOp module, const Target &target);
+
 struct ProgramOptions {
   /// What kernels are compiled for, and whose limits the simulator has.
   const Target *target, *simulatedTarget;

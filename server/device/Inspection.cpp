@@ -4,6 +4,7 @@
 #include "passes/Lowering/Pipeline.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/UserPipeline.h"
+#include "server/device/Compiler.h"
 #include "server/device/PtxCompiler.h"
 #include "server/device/Toolkit.h"
 
@@ -38,7 +39,8 @@ static gpu::GPUModuleOp lowerAlone(Operation *op, const Target &target,
   }
   auto kernels = kernel->getParentOfType<gpu::GPUModuleOp>();
   if (failed(keepOnlyNeededBy(kernel, module)) ||
-      failed(lowerKernels(module, target.name, /*isSimulated=*/false, sites)))
+      failed(assignTargets(module, target)) ||
+      failed(lowerKernels(module, /*isSimulated=*/false, sites)))
     return nullptr;
   return kernels;
 }
