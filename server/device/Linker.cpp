@@ -27,10 +27,13 @@ static llvm::Expected<Program> link(StringRef object) {
           program.folder->write("runtime.o", runtime).moveInto(runtimePath))
     return error;
   program.path = program.folder->getPath("program");
+  // The runtime holds its part of libstdc++. libgcc's arithmetic is linked too,
+  // but not its unwinder, which would need a newer glibc than all the rest.
   if (llvm::Error error =
           runTool({linkDriver.str(), "-B", GPULSP_LLVM_TOOLS, "-fuse-ld=lld",
-                   "-Wl,--gc-sections,--no-demangle", "-pthread", objectPath,
-                   runtimePath, "-ldl", "-o", program.path})
+                   "-Wl,--gc-sections,--no-demangle", "-nodefaultlibs",
+                   objectPath, runtimePath, "-lm", "-ldl", "-lpthread", "-lc",
+                   "-lgcc", "-lgcc_s", "-o", program.path})
               .takeError())
     return error;
   return program;

@@ -16,7 +16,7 @@ struct Program {
   std::string path;
 };
 
-/// The C++ compiler, which knows where libc and libstdc++ are.
+/// The C++ compiler, which knows where libc and libgcc are.
 constexpr StringLiteral linkDriver = "c++";
 
 /// A function that nothing defines is an error on an op that calls it.

@@ -79,8 +79,8 @@ func.func @speaks() {
 // A built program stands alone, and needs no LLVM.
 // RUN: mlir-gpu-lsp build %s --entry speaks --on sim -o %t
 // RUN: env -i %t | diff - <(echo 7)
-// RUN: llvm-readelf --needed-libs %t | FileCheck %s --check-prefix=NEEDS --implicit-check-not=LLVM --implicit-check-not=MLIR --implicit-check-not=boost
-// NEEDS: libstdc++
+// RUN: llvm-readelf --needed-libs %t | FileCheck %s --check-prefix=NEEDS --implicit-check-not=LLVM --implicit-check-not=MLIR --implicit-check-not=boost --implicit-check-not=libstdc++
+// NEEDS: libc.so
 
 // It never takes the place of its source.
 // RUN: cp %s %t.copy.mlir
