@@ -2,6 +2,7 @@
 
 #include "server/device/PtxCompiler.h"
 #include "passes/Lowering/Translation.h"
+#include "server/device/PrintfCounter.h"
 #include "server/device/Toolkit.h"
 
 using namespace mlir;
@@ -34,5 +35,6 @@ FailureOr<std::string> PtxCompiler::compile(gpu::GPUModuleOp kernels) {
   std::unique_ptr<llvm::Module> code = optimize(kernels);
   if (!code)
     return failure();
+  addPrintfCounter(*code);
   return emitCode(*code, *machine, sites);
 }

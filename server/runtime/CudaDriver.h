@@ -39,7 +39,9 @@ extern const bool hasCudaBackend;
 // the suffix of that version's symbol. cuda.h's own names stand for the newest
 // versions, which older drivers lack.
 #define GPULSP_CUDA_FUNCTIONS(X)                                               \
+  X(cuCtxGetLimit, 3010, "")                                                   \
   X(cuCtxSetCurrent, 4000, "")                                                 \
+  X(cuCtxSetLimit, 3010, "")                                                   \
   X(cuDeviceGet, 2000, "")                                                     \
   X(cuDeviceGetAttribute, 2000, "")                                            \
   X(cuDeviceGetCount, 2000, "")                                                \
@@ -51,6 +53,7 @@ extern const bool hasCudaBackend;
   X(cuEventElapsedTime, 2000, "")                                              \
   X(cuEventQuery, 2000, "")                                                    \
   X(cuEventRecord, 2000, "")                                                   \
+  X(cuFuncGetAttribute, 2020, "")                                              \
   X(cuFuncSetAttribute, 9000, "")                                              \
   X(cuGetErrorName, 6000, "")                                                  \
   X(cuGetErrorString, 6000, "")                                                \
@@ -61,8 +64,10 @@ extern const bool hasCudaBackend;
   X(cuMemFree, 3020, "_v2")                                                    \
   X(cuMemHostRegister, 6050, "_v2")                                            \
   X(cuMemHostUnregister, 4000, "")                                             \
+  X(cuMemPrefetchAsync, 8000, "")                                              \
   X(cuMemcpyAsync, 4000, "")                                                   \
   X(cuModuleGetFunction, 2000, "")                                             \
+  X(cuModuleGetGlobal, 3020, "_v2")                                            \
   X(cuModuleLoadDataEx, 2010, "")                                              \
   X(cuStreamCreate, 2000, "")                                                  \
   X(cuStreamSynchronize, 2000, "")                                             \

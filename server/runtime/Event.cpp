@@ -14,6 +14,8 @@ std::string Event::toText(const std::string &file) const {
   case Kind::Time:
   case Kind::Traffic:
     return label.empty() ? "" : concat(place, ": note: ", message);
+  case Kind::Note:
+    return line ? concat(place, ": note: ", message) : message;
   default:
     return message;
   }

@@ -49,7 +49,7 @@ func.func @main() {
   // CHECK-COUNT-2: mock: launch {{.*}} grid 4 2 1 block 32 1 1 shared 100000 stream 0
   %bytes = arith.constant 100000 : i32
   scf.for %i = %c0 to %c2 step %c1 {
-    // REPORT: .mlir:[[#@LINE+2]]:5: note: kernel took 1.5 ms, the mean of 2 launches
+    // REPORT: .mlir:[[#@LINE+2]]:5: note: kernel took 1.5 ms, in the second of 2 launches
     // FAULT: .mlir:[[#@LINE+1]]:5: error: this kernel failed: CUDA_ERROR_ILLEGAL_ADDRESS
     gpu.launch blocks(%bx, %by, %bz) in (%gx = %c4, %gy = %c2, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c32, %sy = %c1, %sz = %c1) dynamic_shared_memory_size %bytes {
       gpu.terminator

@@ -7,6 +7,7 @@
 // last kernel faults: from then on every call fails, as on a real GPU.
 // MOCK_CUDA_KERNELS is how many kernels run before that one.
 // MOCK_CUDA_VERSION is the driver's, and MOCK_CUDA_CAPABILITY the GPU's.
+// MOCK_CUDA_TRACE=1 also prints the calls that prepare and time a launch.
 //
 // NVIDIA's cuda.h gives each definition its symbol and checks its type. The
 // rules are those that its comments state.
@@ -41,6 +42,9 @@ struct CUevent_st {
 static bool hasContext;
 static int numKernels;
 static CUresult fault;
+static uint64_t printfCalls;
+static std::map<CUlimit, size_t> limits = {
+    {CU_LIMIT_STACK_SIZE, 1024}, {CU_LIMIT_PRINTF_FIFO_SIZE, 1 << 20}};
 static std::set<CUdeviceptr> allocations;
 static std::map<char *, size_t> registrations;
 
@@ -66,6 +70,9 @@ static int getNumber(CUstream stream) { return stream ? stream->number : 0; }
   if (!hasContext)                                                             \
     return CUDA_ERROR_INVALID_CONTEXT;
 #define LOG(format, ...) std::printf("mock: " format "\n", __VA_ARGS__)
+#define TRACE(...)                                                             \
+  if (getSetting("MOCK_CUDA_TRACE", 0))                                        \
+  LOG(__VA_ARGS__)
 
 CUresult cuGetErrorName(CUresult error, const char **name) {
 #define NAMED(error)                                                           \
@@ -106,6 +113,10 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice) {
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
+  if (which == CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) {
+    *value = getSetting("MOCK_CUDA_PREFETCHES", 1);
+    return CUDA_SUCCESS;
+  }
   int capability = getSetting("MOCK_CUDA_CAPABILITY", 90);
   *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
                ? capability / 10
@@ -128,6 +139,8 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
   ENTER
   *module = new CUmod_st{static_cast<const char *>(image)};
   const std::string &ptx = (*module)->ptx;
+  if (ptx.find("gpulspWarmUp") != std::string::npos)
+    return CUDA_SUCCESS;
   size_t target = ptx.find(".target");
   LOG("load %s", ptx.substr(target, ptx.find('\n', target) - target).c_str());
   for (unsigned i = 0; i < count; ++i)
@@ -145,6 +158,29 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
              ? CUDA_ERROR_NOT_FOUND
              : CUDA_SUCCESS;
 }
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *, CUmodule,
+                           const char *) {
+  ENTER
+  *address = reinterpret_cast<CUdeviceptr>(&printfCalls);
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxGetLimit(size_t *value, CUlimit which) {
+  ENTER
+  *value = limits[which];
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxSetLimit(CUlimit which, size_t value) {
+  ENTER
+  TRACE("%s of %zu bytes",
+        which == CU_LIMIT_STACK_SIZE ? "stack" : "printf buffer", value);
+  limits[which] = value;
+  return CUDA_SUCCESS;
+}
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute, CUfunction) {
+  ENTER
+  *value = getSetting("MOCK_CUDA_LOCAL_BYTES", 0);
+  return CUDA_SUCCESS;
+}
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which,
                             int value) {
   ENTER
@@ -155,6 +191,11 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which,
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
                           void **parameters, void **) {
   ENTER
+  if (function->name == "gpulspWarmUp") {
+    TRACE("warm up, loading is %s", std::getenv("CUDA_MODULE_LOADING"));
+    return CUDA_SUCCESS;
+  }
+  printfCalls += getSetting("MOCK_CUDA_PRINTS", 0);
   if (int(config->sharedMemBytes) > function->maxDynamicSharedBytes ||
       config->blockDimX * config->blockDimY * config->blockDimZ > 1024)
     return CUDA_ERROR_INVALID_VALUE;
@@ -195,6 +236,7 @@ CUresult cuEventCreate(CUevent *event, unsigned) {
 }
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   ENTER
+  TRACE("record on stream %d", getNumber(stream));
   event->stream = getNumber(stream);
   return CUDA_SUCCESS;
 }
@@ -226,6 +268,13 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
 CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned) {
   ENTER
   return cuMemAlloc(address, bytes);
+}
+#undef cuMemPrefetchAsync
+extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, size_t bytes, CUdevice,
+                                       CUstream stream) {
+  ENTER
+  TRACE("prefetch %zu bytes on stream %d", bytes, getNumber(stream));
+  return CUDA_SUCCESS;
 }
 CUresult cuMemFree(CUdeviceptr address) {
   ENTER

@@ -1,0 +1,132 @@
+//===- CudaBackend.h - Running kernels on a GPU ---------------------------===//
+
+#ifndef GPULSP_SERVER_RUNTIME_CUDABACKEND_H
+#define GPULSP_SERVER_RUNTIME_CUDABACKEND_H
+
+#include "server/runtime/CudaDriver.h"
+#include "server/runtime/Program.h"
+#include <atomic>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#ifdef GPULSP_HAS_CUDA_HEADERS
+
+#define CALL(site, function, ...)                                              \
+  check(site, #function, driver.function(__VA_ARGS__))
+
+namespace mlir::gpulsp::runtime {
+
+class CudaBackend : public Backend {
+public:
+  CudaBackend(const CudaDriver &driver, std::vector<Gpu> gpus)
+      : driver(driver), gpus(std::move(gpus)) {
+    selectDevice(0, 0);
+  }
+
+  std::string describe() const override;
+  void selectDevice(SiteId site, int index) override;
+  void waitFor(SiteId site, Stream stream, Stream other) override;
+  void synchronize(SiteId site, Stream stream) override;
+  char *allocate(SiteId site, size_t bytes, bool hostShared) override;
+  void deallocate(SiteId site, Stream stream, char *data) override;
+  void copy(SiteId site, Stream stream, char *to, const char *from,
+            size_t bytes) override;
+  void registerHost(SiteId site, char *data, size_t bytes) override;
+  void unregisterHost(SiteId site, char *data, size_t bytes) override;
+  char *createTensorMap(const TensorMap &map) override;
+  void launch(SiteId site, Stream stream, unsigned kernel,
+              const LaunchShape &shape, void **parameters) override;
+
+  std::pair<SiteId, std::string> getProgress() override {
+    std::scoped_lock lock(mutex);
+    return {inFlight.empty() ? 0 : inFlight.front().site,
+            "while this launch was running"};
+  }
+
+  void summarize() override;
+
+private:
+  using Ranges = std::map<char *, size_t>;
+  struct PrintfCounter {
+    CUdeviceptr address;
+    uint64_t seen = 0;
+  };
+  struct Device {
+    const Gpu *gpu = nullptr;
+    CUdevice handle;
+    bool canPrefetch;
+    CUstream streams[numStreams] = {};
+    std::vector<CUfunction> kernels;
+    /// By the index of the module.
+    std::map<unsigned, PrintfCounter> printfCounters;
+    /// How many calls the driver's buffer is sure to hold.
+    uint64_t printfCapacity = 0;
+  };
+  struct Launch {
+    SiteId site;
+    CUevent start, end;
+  };
+  struct Time {
+    const Gpu *gpu = nullptr;
+    /// In milliseconds. Caches and clocks are cold for the first launch.
+    double first = 0, rest = 0;
+    uint64_t launches = 0;
+    bool includesMigration = false;
+  };
+
+  static CUdeviceptr toAddress(const char *data) {
+    return reinterpret_cast<CUdeviceptr>(data);
+  }
+
+  static bool covers(const Ranges &ranges, char *data, size_t bytes) {
+    auto next = ranges.upper_bound(data);
+    return next != ranges.begin() &&
+           data + bytes <= std::prev(next)->first + std::prev(next)->second;
+  }
+
+  CUstream getStream(SiteId site, Stream stream) {
+    CUstream &handle = current->streams[stream];
+    if (stream != defaultStream && !handle)
+      CALL(site, cuStreamCreate, &handle, CU_STREAM_DEFAULT);
+    return handle;
+  }
+
+  CUevent record(SiteId site, Stream stream, unsigned flags) {
+    CUevent event;
+    CALL(site, cuEventCreate, &event, flags);
+    CALL(site, cuEventRecord, event, getStream(site, stream));
+    return event;
+  }
+
+  void check(SiteId site, const char *function, CUresult result);
+  CUmodule loadModule(SiteId site, const char *ptx);
+  void loadKernels(SiteId site);
+  void growPrintfBuffer(SiteId site);
+  void checkPrintfBuffer(SiteId site, Stream stream);
+  void prepareLaunch(SiteId site, Stream stream, CUfunction function);
+  void retireLaunches();
+
+  CudaDriver driver;
+  std::vector<Gpu> gpus;
+  std::map<int, Device> devices;
+  Device *current = nullptr;
+  Ranges allocations, managed, registrations;
+  /// Whether the host may have taken managed pages since the last launch.
+  bool mayHaveMoved = false;
+  /// Marks the end of the last prefetch.
+  CUevent prefetched = nullptr;
+
+  /// The first launch that may have printed since the counters were read.
+  std::atomic<SiteId> printingSite = 0;
+  /// Guards the two members below, which other threads read.
+  std::mutex mutex;
+  std::deque<Launch> inFlight;
+  std::map<SiteId, Time> times;
+};
+
+} // namespace mlir::gpulsp::runtime
+
+#endif
+
+#endif // GPULSP_SERVER_RUNTIME_CUDABACKEND_H
