@@ -18,8 +18,7 @@ public:
       : ProgramCommand("build", "Write the program that run would execute") {}
 
 private:
-  LogicalResult chooseDevice(ProgramOptions &options,
-                             const Settings &settings) override;
+  LogicalResult chooseDevice(ProgramOptions &options) override;
   ExitStatus use(Program program) override;
 
   cl::opt<std::string> output{"o", cl::sub(sub), cl::Required,
@@ -32,16 +31,13 @@ private:
 };
 } // namespace
 
-LogicalResult BuildCommand::chooseDevice(ProgramOptions &options,
-                                         const Settings &settings) {
+LogicalResult BuildCommand::chooseDevice(ProgramOptions &options) {
   options.runsOnGpu = device == Device::Gpu;
   options.runsOnSimulator = !options.runsOnGpu;
   if (options.runsOnSimulator)
     return success();
   // The driver compiles PTX for any newer GPU.
-  if (!settings.isTargetChosen)
-    options.target =
-        &findOldestTarget(options.entry->getParentOfType<ModuleOp>());
+  options.target.preferPortable();
   if (!hasCudaBackend)
     failRun("mlir-gpu-lsp was built without the CUDA headers; " +
             howToGetToolkit + ", and build it again");

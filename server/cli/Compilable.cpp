@@ -2,8 +2,8 @@
 
 #include "server/cli/Compilable.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "passes/Lowering/Sites.h"
 #include "passes/Registry/Registry.h"
-#include "server/device/Compiler.h"
 #include "server/document/Guard.h"
 #include "server/ide/Diagnostics.h"
 
@@ -63,12 +63,6 @@ Compilable::Compilable(Input &input, const Settings &settings,
       to->setLoc(CallSiteLoc::get(from->getLoc(), to->getLoc()));
   }
   subject = getPosition(op->getLoc());
-}
-
-const Target &Compilable::getTarget() const {
-  const Target &oldest = findOldestTarget(module);
-  return settings.isTargetChosen ? *settings.target
-                                 : *std::max(settings.target, &oldest);
 }
 
 void Compilable::report(Diagnostic &diagnostic) {

@@ -32,10 +32,6 @@ public:
   /// The copy of `original`.
   Operation *getOp() const { return op; }
 
-  /// The one in the settings, unless that is a default which lacks ops that the
-  /// module has.
-  const Target &getTarget() const;
-
   /// Runs `work`, and prints its errors as findings, a crash of MLIR or LLVM
   /// too.
   LogicalResult guard(function_ref<LogicalResult()> work);

@@ -106,9 +106,8 @@ ExitStatus ProgramCommand::run(const DialectRegistry &registry) {
 
   Compilable copy(*input, *settings, *target->chunk, target->function, name,
                   format);
-  const Target &arch = copy.getTarget();
-  ProgramOptions options = {.target = &arch,
-                            .simulatedTarget = &arch,
+  ProgramOptions options = {.target = settings->getTargetChoice(),
+                            .simulatedTarget = settings->getTargetChoice(),
                             .sink = settings->sink,
                             .file = name,
                             .entry = cast<FunctionOpInterface>(copy.getOp()),
@@ -119,7 +118,7 @@ ExitStatus ProgramCommand::run(const DialectRegistry &registry) {
     return copy.guard(
         [&] { return LogicalResult(program = buildProgram(options)); });
   };
-  if (failed(chooseDevice(options, *settings)) ||
+  if (failed(chooseDevice(options)) ||
       failed(withNotice("Compiling " + name + " ...", compile)))
     return ExitStatus::Failure;
   llvm::BuryPointer(std::move(input));

@@ -21,8 +21,7 @@ protected:
 
   /// Sets where the program runs, and may choose a better target than the
   /// default. Reports why if it can run nowhere.
-  virtual LogicalResult chooseDevice(ProgramOptions &options,
-                                     const Settings &settings) = 0;
+  virtual LogicalResult chooseDevice(ProgramOptions &options) = 0;
   virtual ExitStatus use(Program program) = 0;
 
   /// Reports an error that is about no line.

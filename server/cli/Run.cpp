@@ -18,8 +18,7 @@ public:
       : ProgramCommand("run", "Run a file on a GPU, or on the simulator") {}
 
 private:
-  LogicalResult chooseDevice(ProgramOptions &options,
-                             const Settings &settings) override;
+  LogicalResult chooseDevice(ProgramOptions &options) override;
   ExitStatus use(Program program) override;
 
   cl::opt<Device> device{
@@ -38,18 +37,7 @@ private:
 };
 } // namespace
 
-/// The target with all the features of `gpu`, or else the newest that it runs.
-static const Target &getTarget(const Gpu &gpu) {
-  const Target *best = &Target::getAll().front();
-  for (const Target &target : Target::getAll())
-    if (target.capability == gpu.capability ||
-        (target.capability < gpu.capability && !target.name.ends_with("a")))
-      best = &target;
-  return *best;
-}
-
-LogicalResult RunCommand::chooseDevice(ProgramOptions &options,
-                                       const Settings &settings) {
+LogicalResult RunCommand::chooseDevice(ProgramOptions &options) {
   options.runsOnSimulator = device == Device::Simulator;
   if (options.runsOnSimulator)
     return success();
@@ -58,9 +46,7 @@ LogicalResult RunCommand::chooseDevice(ProgramOptions &options,
   if (!launcher.empty() && hasCudaBackend) {
     options.runsOnGpu = true;
     options.runsOnSimulator = device == Device::Auto;
-    if (!settings.isTargetChosen)
-      options.target =
-          &findOldestTarget(options.entry->getParentOfType<ModuleOp>());
+    options.target.preferPortable();
     return success();
   }
 
@@ -68,8 +54,8 @@ LogicalResult RunCommand::chooseDevice(ProgramOptions &options,
   options.runsOnGpu = !search.gpus.empty();
   options.runsOnSimulator = !options.runsOnGpu;
   options.whyNoGpu = search.whyNone;
-  if (options.runsOnGpu && !settings.isTargetChosen)
-    options.target = &getTarget(search.gpus.front());
+  if (options.runsOnGpu)
+    options.target.preferGpu(search.gpus.front().capability);
   if (options.runsOnGpu || device == Device::Auto)
     return success();
   failRun("cannot run on a GPU: " + search.whyNone +

@@ -10,7 +10,7 @@ namespace cl = llvm::cl;
 
 SettingsFlags::SettingsFlags(cl::SubCommand &sub)
     : arch("arch", cl::sub(sub), cl::value_desc("sm_NN"),
-           cl::desc("The GPU architecture"),
+           cl::desc("The GPU architecture, in place of each module's own"),
            cl::init(Target::getDefault().name.str())),
       sink("sink", cl::sub(sub), cl::desc("Which ops a kernel repeats"),
            getSinkPolicyValues(), cl::init(SinkPolicy::Arithmetic)) {}

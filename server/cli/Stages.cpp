@@ -23,7 +23,8 @@ StageFlags::StageFlags(cl::SubCommand &sub)
              cl::desc("Print the function after these passes instead")),
       format(sub, "With json, a compiled stage comes with its source lines"),
       refusesScript("refuse-script", cl::sub(sub),
-                    cl::desc("Fail rather than apply a transform script")) {}
+                    cl::desc("Fail rather than apply a transform script or "
+                             "read a linked file")) {}
 
 namespace {
 /// What occupancy depends on besides the code; unset where it is no constant.
@@ -55,6 +56,10 @@ static LaunchSizes findSizes(const Chunk &chunk, Operation *kernel) {
 static std::string describeOccupancy(const Target &target,
                                      const Resources &resources,
                                      LaunchSizes sizes) {
+  if (std::optional<std::string> why =
+          whyCannotLaunch(target, resources, sizes.blockThreads.value_or(1),
+                          sizes.dynamicSharedMemory.value_or(0)))
+    return "cannot launch: " + *why;
   if (!sizes.blockThreads || !sizes.dynamicSharedMemory)
     return "occupancy depends on sizes that are not constants";
   llvm::Expected<Occupancy> occupancy = computeOccupancy(
@@ -68,22 +73,43 @@ static std::string describeOccupancy(const Target &target,
 }
 
 static FailureOr<Listing> listResources(Operation *kernel, LaunchSizes sizes,
-                                        const Target &target, SinkPolicy sink) {
-  FailureOr<Resources> resources = measureKernel(kernel, target, sink);
-  if (failed(resources))
+                                        TargetChoice target, SinkPolicy sink) {
+  auto measured = measureKernel(kernel, target, sink);
+  if (failed(measured))
     return failure();
-  std::string spills = resources->spillStores
-                           ? llvm::itostr(resources->spillStores) + " B spilled"
-                           : "no spills";
+  auto [resources, chip] = *measured;
+  std::string local = resources.spillStores
+                          ? llvm::itostr(resources.spillStores) + " B spilled"
+                          : "no spills";
+  if (resources.stackFrame)
+    local += ", " + llvm::itostr(resources.stackFrame) + " B stack frame";
   Listing listing;
   listing.addLine(llvm::formatv("{0}: {1} registers, {2}, {3} B shared, {4}",
-                                target.name, resources->registers, spills,
-                                resources->staticSharedMemory +
+                                chip->name, resources.registers, local,
+                                resources.staticSharedMemory +
                                     sizes.dynamicSharedMemory.value_or(0),
-                                describeOccupancy(target, *resources, sizes))
+                                describeOccupancy(*chip, resources, sizes))
                       .str(),
                   0);
   return listing;
+}
+
+/// The error for what compiling `root` would run or read at the file's word.
+static std::optional<Event> findUnaskedWork(ModuleOp root) {
+  if (hasTransformScript(root))
+    return Event{.kind = Event::Kind::Error,
+                 .message =
+                     "the file's transform script would have to be applied",
+                 .code = "transform-script"};
+  if (root.walk([&](gpu::GPUModuleOp kernels) -> WalkResult {
+            return success(!linksLibraries(kernels));
+          })
+          .wasInterrupted())
+    return Event{.kind = Event::Kind::Error,
+                 .message =
+                     "the files that the module links would have to be read",
+                 .code = "linked-library"};
+  return std::nullopt;
 }
 
 Operation *StageFlags::findSubject(const Query &query) const {
@@ -116,17 +142,15 @@ ExitStatus StageFlags::print(Input &input, const Settings &settings,
   if (!subject && passes.empty())
     return input.reportNoLaunch(query, line);
 
-  if (refusesScript && hasTransformScript(query.chunk->getRoot())) {
-    printEvent(
-        {.kind = Event::Kind::Error,
-         .message = "the file's transform script would have to be applied",
-         .code = "transform-script"},
-        input.name, format);
+  if (std::optional<Event> refusal =
+          refusesScript ? findUnaskedWork(query.chunk->getRoot())
+                        : std::nullopt) {
+    printEvent(*refusal, input.name, format);
     return ExitStatus::Failure;
   }
 
   Compilable copy(input, settings, *query.chunk, subject, input.name, format);
-  const Target &target = copy.getTarget();
+  TargetChoice target = settings.getTargetChoice();
   FailureOr<Listing> listing;
   if (failed(copy.guard([&] {
         if (!passes.empty())

@@ -1,72 +1,75 @@
 //===- Compiler.cpp - From a module to a program --------------------------===//
 
 #include "server/device/Compiler.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "passes/Lowering/Pipeline.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Simulate.h"
+#include "server/device/FloatModes.h"
+#include "server/device/Libraries.h"
 #include "server/device/PtxCompiler.h"
 #include "server/device/Ptxas.h"
 #include "server/runtime/Manifest.h"
-#include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-const Target &gpulsp::findOldestTarget(ModuleOp module) {
-  // Parts of the names of ops, newest target first.
-  static const std::pair<StringRef, SmallVector<StringRef>> needs[] = {
-      {"sm_100a", {"tcgen05"}},
-      {"sm_90a", {"wgmma", "warpgroup", "setmaxregister"}},
-      {"sm_90", {"tma", "cluster", "mbarrier", "bulk", "elect.", "stmatrix"}},
-      {"sm_80", {"nvgpu.", "mma", "cp.async", "redux"}}};
-  llvm::SmallDenseSet<StringRef> names;
-  module.walk([&](Operation *op) {
-    names.insert(op->getName().getStringRef());
-    if (op->getName().getDialectNamespace() == "gpu")
-      TypeSwitch<Operation *>(op).Case<gpu::LaunchOp, gpu::LaunchFuncOp>(
-          [&](auto launch) {
-            if (launch.hasClusterSize())
-              names.insert("gpu.cluster");
-          });
-  });
-  for (const auto &[target, parts] : needs)
-    for (StringRef name : names)
-      if (name.contains("gpu.") || name.starts_with("nvvm."))
-        for (StringRef part : parts)
-          if (name.contains(part))
-            return llvm::cantFail(Target::lookup(target));
-  return Target::getAll().front();
-}
-
-LogicalResult gpulsp::assignTargets(ModuleOp module, const Target &target) {
-  MLIRContext *context = module.getContext();
+/// The target of each `gpu.module`, in order.
+static SmallVector<ModuleTarget> resolveTargets(ModuleOp module,
+                                                TargetChoice choice) {
+  // A launch in clusters, or a descriptor for TMA, stands in host code.
+  Requirement ofHost = findRequirement(module);
+  SmallVector<ModuleTarget> targets;
   for (auto kernels : module.getOps<gpu::GPUModuleOp>())
-    kernels.setTargetsAttr(ArrayAttr::get(
-        context, NVVM::NVVMTargetAttr::get(context, 3, "nvptx64-nvidia-cuda",
-                                           target.name)));
-  return success();
+    targets.push_back(
+        resolveTarget(kernels, choice, ofHost & findRequirement(kernels)));
+  return targets;
 }
 
-static Limits getLimits(const Target &target) {
-  return {.arch = target.name.str(),
-          .grid = Target::maxGridSize,
-          .block = Target::maxBlockSize,
-          .blockThreads = Target::maxThreadsPerBlock,
-          .clusterBlocks = std::max<int64_t>(target.maxBlocksPerCluster, 1),
-          .staticSharedBytes = Target::maxStaticSharedMemory,
-          .sharedBytes = target.getMaxSharedMemory()};
+LogicalResult gpulsp::assignTargets(ModuleOp module, TargetChoice choice) {
+  MLIRContext *context = module.getContext();
+  bool isValid = true;
+  auto report = [&](Operation *op, const Twine &message) {
+    emitError(op->getLoc(), message);
+    isValid = false;
+  };
+  SmallVector<ModuleTarget> targets = resolveTargets(module, choice);
+  for (auto [kernels, target] :
+       llvm::zip(module.getOps<gpu::GPUModuleOp>(), targets)) {
+    if (!target.error.empty())
+      report(kernels, target.error);
+    else
+      kernels.walk([&](Operation *op) {
+        if (std::optional<std::string> why = target.whyLacks(op))
+          report(op, "'" + op->getName().getStringRef() + "' " + *why);
+      });
+    kernels.setTargetsAttr(
+        ArrayAttr::get(context, target.toAttribute(context)));
+  }
+  return success(isValid);
+}
+
+static Limits getLimits(const ModuleTarget &target) {
+  const Target &chip = *target.chip;
+  return {.arch = chip.name.str(),
+          .grid = chip.maxGridSize,
+          .block = chip.maxBlockSize,
+          .blockThreads = chip.maxThreadsPerBlock,
+          .clusterBlocks = std::max<int64_t>(chip.maxBlocksPerCluster, 1),
+          .staticSharedBytes = chip.maxStaticSharedMemory,
+          .sharedBytes = chip.maxSharedMemory,
+          .localBytes = chip.maxLocalMemory};
 }
 
 static Manifest startManifest(const ProgramOptions &options) {
   Manifest manifest = {.file = options.file,
                        .runsOnGpu = options.runsOnGpu,
-                       .arch = options.target->name.str(),
+                       .arch = options.target.chip->name.str(),
                        .runsOnSimulator = options.runsOnSimulator,
-                       .whyNoGpu = options.whyNoGpu,
-                       .limits = getLimits(*options.simulatedTarget)};
+                       .whyNoGpu = options.whyNoGpu};
   if (FunctionOpInterface called = options.entry;
       called.getName() != "main" || !options.settings.empty())
     manifest.call = StringRef("Calling @" + called.getName().str() + " " +
@@ -75,15 +78,35 @@ static Manifest startManifest(const ProgramOptions &options) {
   return manifest;
 }
 
-static LogicalResult addPtx(ModuleOp module, const Target &target,
-                            SiteTable &sites, Manifest &manifest) {
-  PtxCompiler compiler(target, sites, /*linksLibdevice=*/true);
+/// The driver would refuse the launch, but name neither the cause nor the line.
+static LogicalResult checkLocalMemory(llvm::Module &code, const Target &chip,
+                                      SiteTable &sites) {
+  for (llvm::Function &function : code)
+    if (int64_t bytes = getFrameBytes(function); bytes > chip.maxLocalMemory)
+      return emitError(sites.getLocation(function.back().back()),
+                       "a thread needs ")
+             << bytes << " bytes of local memory, but " << chip.name
+             << " allows at most " << chip.maxLocalMemory;
+  return success();
+}
+
+static LogicalResult addPtx(ModuleOp module, SiteTable &sites,
+                            Manifest &manifest) {
+  llvm::SmallSetVector<StringRef, 2> chips;
   for (auto kernels : module.getOps<gpu::GPUModuleOp>()) {
-    FailureOr<std::string> ptx = compiler.compile(kernels);
+    ModuleTarget target = getAssignedTarget(kernels);
+    PtxCompiler compiler(kernels, sites, /*linksLibdevice=*/true);
+    std::unique_ptr<llvm::Module> code = compiler.optimize();
+    if (!code || failed(checkLocalMemory(*code, *target.chip, sites)))
+      return failure();
+    FailureOr<std::string> ptx = compiler.emit(*code);
     if (failed(ptx) || failed(checkPtx(*ptx, target, sites)))
       return failure();
     manifest.ptx.push_back(std::move(*ptx));
+    chips.insert(target.chip->name);
   }
+  if (!chips.empty())
+    manifest.arch = llvm::join(chips, " and ");
   return success();
 }
 
@@ -105,6 +128,39 @@ static void prepareHost(llvm::Module &host, StringRef main) {
   }
 }
 
+/// Null after an error.
+static std::unique_ptr<llvm::Module>
+translateForSimulator(gpu::GPUModuleOp kernels, llvm::LLVMContext &context,
+                      llvm::TargetMachine &machine) {
+  std::unique_ptr<llvm::Module> code = translate(kernels, context, machine);
+  if (!code || failed(addLibraries(*code, kernels, /*isSimulated=*/true)))
+    return nullptr;
+  if (getAssignedTarget(kernels).flushesToZero)
+    flushDenormals(*code);
+  return code;
+}
+
+/// Adds the simulator's kernels to `host` if it has all their ops. If not, the
+/// program is for a GPU alone, and keeps the first error to say why.
+static LogicalResult
+addSimulatorIfPossible(std::unique_ptr<llvm::Module> &host,
+                       MutableArrayRef<std::unique_ptr<llvm::Module>> simulated,
+                       SiteTable &sites, Manifest &manifest) {
+  std::unique_ptr<llvm::Module> plain = llvm::CloneModule(*host);
+  ScopedDiagnosticHandler keepFirstError(
+      sites.getLocation(0, 0).getContext(), [&](Diagnostic &diagnostic) {
+        if (!manifest.whyNoSimulator.empty())
+          return;
+        manifest.whyNoSimulator = diagnostic.str();
+        manifest.unsimulatedSite = sites.getId(diagnostic.getLocation());
+      });
+  if (succeeded(addSimulatedKernels(*host, simulated, manifest.kernels, sites)))
+    return success();
+  manifest.runsOnSimulator = false;
+  host = std::move(plain);
+  return addSimulatedKernels(*host, {}, manifest.kernels, sites);
+}
+
 /// Translates and links a module that is all lowered.
 static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
                                       SiteTable &sites, Manifest &manifest) {
@@ -114,7 +170,8 @@ static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
   for (auto kernels :
        llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>())) {
     if (manifest.runsOnSimulator &&
-        !simulated.emplace_back(translate(kernels, context, *machine)))
+        !simulated.emplace_back(
+            translateForSimulator(kernels, context, *machine)))
       return failure();
     kernels.erase();
   }
@@ -122,7 +179,10 @@ static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
   if (!host)
     return failure();
   prepareHost(*host, main);
-  if (failed(addSimulatedKernels(*host, simulated, manifest.kernels, sites)))
+  if (failed(
+          manifest.runsOnGpu && manifest.runsOnSimulator
+              ? addSimulatorIfPossible(host, simulated, sites, manifest)
+              : addSimulatedKernels(*host, simulated, manifest.kernels, sites)))
     return failure();
 
   manifest.sites = sites.getSites();
@@ -140,7 +200,6 @@ static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
 
 FailureOr<Program> gpulsp::buildProgram(const ProgramOptions &options) {
   auto module = options.entry->getParentOfType<ModuleOp>();
-  const Target &target = *options.target;
   SiteTable sites(module);
   Manifest manifest = startManifest(options);
   FailureOr<Entry> entry =
@@ -152,12 +211,15 @@ FailureOr<Program> gpulsp::buildProgram(const ProgramOptions &options) {
 
   if (failed(applyTransformScript(module)) ||
       failed(keepOnlyNeededBy(entry->main, module)) ||
-      failed(separateKernels(module, options.sink)) ||
-      failed(assignTargets(module, target)) ||
+      failed(separateKernels(module, options.sink)))
+    return failure();
+  for (ModuleTarget &target : resolveTargets(module, options.simulatedTarget))
+    manifest.limits.push_back(getLimits(target));
+  if (failed(assignTargets(module, options.target)) ||
       failed(lowerKernels(module, options.runsOnSimulator, sites)) ||
       failed(lowerHost(module, sites, manifest.kernels)) ||
       failed(addLineInformation(module, options.runsOnGpu)) ||
-      (options.runsOnGpu && failed(addPtx(module, target, sites, manifest))))
+      (options.runsOnGpu && failed(addPtx(module, sites, manifest))))
     return failure();
   return emitProgram(module, main, sites, manifest);
 }

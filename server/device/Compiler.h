@@ -10,23 +10,22 @@
 #define GPULSP_SERVER_DEVICE_COMPILER_H
 
 #include "passes/Analysis/Captures.h"
+#include "passes/Analysis/ModuleTarget.h"
 #include "passes/Lowering/Entry.h"
 #include "server/device/Linker.h"
-#include "server/device/Target.h"
 
 namespace mlir::gpulsp {
 
-/// The oldest target that has all the ops of `module`.
-const Target &findOldestTarget(ModuleOp module);
-
-/// Gives each `gpu.module` the one `#nvvm.target` that it is compiled for.
-LogicalResult assignTargets(ModuleOp module, const Target &target);
+/// Gives each `gpu.module` the one `#nvvm.target` that it is compiled for, and
+/// reports the ops that it lacks.
+LogicalResult assignTargets(ModuleOp module, TargetChoice choice);
 
 struct ProgramOptions {
   /// What kernels are compiled for, and whose limits the simulator has.
-  const Target *target, *simulatedTarget;
+  TargetChoice target, simulatedTarget;
   SinkPolicy sink;
-  /// With both, the program uses a GPU if it finds one.
+  /// With both, the program uses a GPU if it finds one, and the simulator is
+  /// left out if it lacks an op.
   bool runsOnGpu, runsOnSimulator;
   /// As `Manifest::whyNoGpu`.
   std::string whyNoGpu;

@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace mlir::gpulsp;
 
 /// Leaves only the kernel of `op`, lowered to NVVM. Null after an error.
-static gpu::GPUModuleOp lowerAlone(Operation *op, const Target &target,
+static gpu::GPUModuleOp lowerAlone(Operation *op, TargetChoice target,
                                    SinkPolicy sink, SiteTable &sites) {
   auto module = op->getParentOfType<ModuleOp>();
   Location position = op->getLoc();
@@ -51,17 +51,16 @@ static LogicalResult addPtxLines(gpu::GPUModuleOp kernels) {
 }
 
 static FailureOr<Assembly> assembleKernel(gpu::GPUModuleOp kernels,
-                                          const Target &target,
                                           bool disassembles, SiteTable &sites) {
   FailureOr<std::string> ptx =
-      PtxCompiler(target, sites, /*linksLibdevice=*/true).compile(kernels);
+      PtxCompiler(kernels, sites, /*linksLibdevice=*/true).compile();
   if (failed(ptx))
     return failure();
-  return assemble(*ptx, target, disassembles, sites);
+  return assemble(*ptx, *getAssignedTarget(kernels).chip, disassembles, sites);
 }
 
 FailureOr<Listing> gpulsp::listKernel(Operation *op, Stage stage,
-                                      const Target &target, SinkPolicy sink) {
+                                      TargetChoice target, SinkPolicy sink) {
   SiteTable sites(op->getParentOfType<ModuleOp>());
   gpu::GPUModuleOp kernels = lowerAlone(op, target, sink, sites);
   if (!kernels || (stage != Stage::Nvvm && failed(addPtxLines(kernels))))
@@ -71,40 +70,41 @@ FailureOr<Listing> gpulsp::listKernel(Operation *op, Stage stage,
   case Stage::Nvvm:
     return listOp(kernels);
   case Stage::Llvm: {
-    PtxCompiler compiler(target, sites, /*linksLibdevice=*/false);
-    if (std::unique_ptr<llvm::Module> code = compiler.optimize(kernels))
+    PtxCompiler compiler(kernels, sites, /*linksLibdevice=*/false);
+    if (std::unique_ptr<llvm::Module> code = compiler.optimize())
       return listLLVM(*code);
     break;
   }
   case Stage::Ptx: {
-    PtxCompiler compiler(target, sites, hasInToolkit(ToolkitPart::Libdevice));
-    if (FailureOr<std::string> ptx = compiler.compile(kernels); succeeded(ptx))
+    PtxCompiler compiler(kernels, sites, hasInToolkit(ToolkitPart::Libdevice));
+    if (FailureOr<std::string> ptx = compiler.compile(); succeeded(ptx))
       return listPtx(*ptx);
     break;
   }
   case Stage::Sass:
     if (FailureOr<Assembly> assembly =
-            assembleKernel(kernels, target, /*disassembles=*/true, sites);
+            assembleKernel(kernels, /*disassembles=*/true, sites);
         succeeded(assembly))
       return listSass(assembly->disassembly);
   }
   return failure();
 }
 
-FailureOr<Resources> gpulsp::measureKernel(Operation *op, const Target &target,
-                                           SinkPolicy sink) {
+FailureOr<std::pair<Resources, const Target *>>
+gpulsp::measureKernel(Operation *op, TargetChoice target, SinkPolicy sink) {
   Location position = op->getLoc();
   SiteTable sites(op->getParentOfType<ModuleOp>());
   gpu::GPUModuleOp kernels = lowerAlone(op, target, sink, sites);
   if (!kernels || failed(addPtxLines(kernels)))
     return failure();
   FailureOr<Assembly> assembly =
-      assembleKernel(kernels, target, /*disassembles=*/false, sites);
+      assembleKernel(kernels, /*disassembles=*/false, sites);
   if (failed(assembly))
     return failure();
   if (assembly->kernels.empty())
     return emitError(position, "this function is not a kernel");
-  return assembly->kernels.begin()->second;
+  return std::pair(assembly->kernels.begin()->second,
+                   getAssignedTarget(kernels).chip);
 }
 
 FailureOr<Listing> gpulsp::listAfterPasses(Operation *op, StringRef pipeline) {

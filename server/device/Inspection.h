@@ -17,12 +17,12 @@ namespace mlir::gpulsp {
 enum class Stage { Nvvm, Llvm, Ptx, Sass };
 
 /// The code of one kernel: `op` is a `gpu.launch` or a `gpu.func`.
-FailureOr<Listing> listKernel(Operation *op, Stage stage, const Target &target,
+FailureOr<Listing> listKernel(Operation *op, Stage stage, TargetChoice target,
                               SinkPolicy sink);
 
-/// What ptxas says of that kernel.
-FailureOr<Resources> measureKernel(Operation *op, const Target &target,
-                                   SinkPolicy sink);
+/// What ptxas says of that kernel, and for which chip.
+FailureOr<std::pair<Resources, const Target *>>
+measureKernel(Operation *op, TargetChoice target, SinkPolicy sink);
 
 /// A function with what it needs, or a whole module, after a user's pipeline.
 FailureOr<Listing> listAfterPasses(Operation *op, StringRef pipeline);

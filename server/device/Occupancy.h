@@ -15,6 +15,12 @@ struct Occupancy {
   std::string limitedBy;
 };
 
+/// Why the driver would refuse to launch a kernel, if it would.
+std::optional<std::string> whyCannotLaunch(const Target &target,
+                                           const Resources &resources,
+                                           int64_t blockThreads,
+                                           int64_t dynamicSharedMemory);
+
 /// Asks NVIDIA's calculator, and fails in a build that lacks it.
 llvm::Expected<Occupancy> computeOccupancy(const Target &target,
                                            const Resources &resources,

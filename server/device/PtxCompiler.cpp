@@ -2,21 +2,30 @@
 
 #include "server/device/PtxCompiler.h"
 #include "passes/Lowering/Translation.h"
+#include "server/device/FloatModes.h"
+#include "server/device/Libraries.h"
 #include "server/device/PrintfCounter.h"
 #include "server/device/Toolkit.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-PtxCompiler::PtxCompiler(const Target &target, SiteTable &sites,
+PtxCompiler::PtxCompiler(gpu::GPUModuleOp kernels, SiteTable &sites,
                          bool linksLibdevice)
-    : sites(sites), linksLibdevice(linksLibdevice),
-      machine(createPtxMachine(target.name, target.ptxVersion)) {}
+    : kernels(kernels), target(getAssignedTarget(kernels)), sites(sites),
+      linksLibdevice(linksLibdevice),
+      machine(createPtxMachine(target.chip->name, target.ptxVersion)) {}
 
-std::unique_ptr<llvm::Module> PtxCompiler::optimize(gpu::GPUModuleOp kernels) {
+std::unique_ptr<llvm::Module> PtxCompiler::optimize() {
   std::unique_ptr<llvm::Module> code = translate(kernels, context, *machine);
   if (!code)
     return nullptr;
+  if (target.usesFastMath)
+    allowFastMath(*code);
+  if (failed(addLibraries(*code, kernels, /*isSimulated=*/false)))
+    return nullptr;
+  if (target.flushesToZero)
+    selectFlushingInstructions(*code);
   std::string libdevice;
   if (llvm::Instruction *call = findLibdeviceCall(*code);
       call && linksLibdevice)
@@ -31,10 +40,14 @@ std::unique_ptr<llvm::Module> PtxCompiler::optimize(gpu::GPUModuleOp kernels) {
   return code;
 }
 
-FailureOr<std::string> PtxCompiler::compile(gpu::GPUModuleOp kernels) {
-  std::unique_ptr<llvm::Module> code = optimize(kernels);
+FailureOr<std::string> PtxCompiler::emit(llvm::Module &optimized) {
+  addPrintfCounter(optimized);
+  return emitCode(optimized, *machine, sites);
+}
+
+FailureOr<std::string> PtxCompiler::compile() {
+  std::unique_ptr<llvm::Module> code = optimize();
   if (!code)
     return failure();
-  addPrintfCounter(*code);
-  return emitCode(*code, *machine, sites);
+  return emit(*code);
 }

@@ -4,25 +4,29 @@
 #define GPULSP_SERVER_DEVICE_PTXCOMPILER_H
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "passes/Analysis/ModuleTarget.h"
 #include "passes/Lowering/Sites.h"
-#include "server/device/Target.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace mlir::gpulsp {
 
-/// Takes `gpu.module`s that are lowered and have line information. Unless it
-/// `linksLibdevice`, their calls of libdevice stay calls.
+/// Takes a `gpu.module` that has its target, is lowered and has line
+/// information. Unless it `linksLibdevice`, calls of libdevice stay calls.
 class PtxCompiler {
 public:
-  PtxCompiler(const Target &target, SiteTable &sites, bool linksLibdevice);
+  PtxCompiler(gpu::GPUModuleOp kernels, SiteTable &sites, bool linksLibdevice);
 
   /// Null after an error. The result must not outlive this.
-  std::unique_ptr<llvm::Module> optimize(gpu::GPUModuleOp kernels);
-  FailureOr<std::string> compile(gpu::GPUModuleOp kernels);
+  std::unique_ptr<llvm::Module> optimize();
+  FailureOr<std::string> emit(llvm::Module &optimized);
+  /// Both of those.
+  FailureOr<std::string> compile();
 
 private:
+  gpu::GPUModuleOp kernels;
+  ModuleTarget target;
   SiteTable &sites;
   bool linksLibdevice;
   llvm::LLVMContext context;

@@ -27,6 +27,9 @@ static llvm::StringMap<Resources> readResources(StringRef log) {
         .getAsInteger(10, kernel.registers);
     capture("([0-9]+) bytes spill stores", section)
         .getAsInteger(10, kernel.spillStores);
+    for (StringRef kind : {"stack frame", "cumulative stack size"})
+      capture("([0-9]+) bytes " + kind.str(), section)
+          .getAsInteger(10, kernel.stackFrame);
     capture("([0-9]+) bytes smem", section)
         .getAsInteger(10, kernel.staticSharedMemory);
   }
@@ -90,19 +93,19 @@ FailureOr<Assembly> gpulsp::assemble(StringRef ptx, const Target &target,
   return failure();
 }
 
-LogicalResult gpulsp::checkPtx(StringRef ptx, const Target &target,
+LogicalResult gpulsp::checkPtx(StringRef ptx, const ModuleTarget &target,
                                SiteTable &sites) {
   llvm::Error rejection =
-      runTools(ptx, target, /*disassembles=*/false).takeError();
+      runTools(ptx, *target.chip, /*disassembles=*/false).takeError();
   if (!rejection)
     return success();
   std::string log = toString(std::move(rejection));
   // A ptxas that is missing or too old fails on an empty module too.
-  std::string empty = llvm::formatv(
-      ".version {0}.{1}\n.target {2}\n.address_size 64\n",
-      target.ptxVersion / 10, target.ptxVersion % 10, target.name);
+  std::string empty =
+      llvm::formatv(".version {0}\n.target {1}\n.address_size 64\n",
+                    spellPtxVersion(target.ptxVersion), target.chip->name);
   if (llvm::errorToBool(
-          runTools(empty, target, /*disassembles=*/false).takeError()))
+          runTools(empty, *target.chip, /*disassembles=*/false).takeError()))
     return success();
   reportRejection(log, ptx, sites);
   return failure();

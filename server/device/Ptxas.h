@@ -3,8 +3,8 @@
 #ifndef GPULSP_SERVER_DEVICE_PTXAS_H
 #define GPULSP_SERVER_DEVICE_PTXAS_H
 
+#include "passes/Analysis/ModuleTarget.h"
 #include "passes/Lowering/Sites.h"
-#include "server/device/Target.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace mlir::gpulsp {
@@ -14,6 +14,8 @@ struct Resources {
   int64_t registers = 0;
   /// In bytes, as is the rest.
   int64_t spillStores = 0;
+  /// The local memory of one thread, with spills and the frames of callees.
+  int64_t stackFrame = 0;
   int64_t staticSharedMemory = 0;
 };
 
@@ -30,7 +32,8 @@ FailureOr<Assembly> assemble(StringRef ptx, const Target &target,
 
 /// Reports what ptxas rejects, if there is one that knows `target`. The driver
 /// would find the same errors, but not on their source lines.
-LogicalResult checkPtx(StringRef ptx, const Target &target, SiteTable &sites);
+LogicalResult checkPtx(StringRef ptx, const ModuleTarget &target,
+                       SiteTable &sites);
 
 } // namespace mlir::gpulsp
 

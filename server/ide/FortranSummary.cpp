@@ -6,7 +6,7 @@
 #include "passes/CUF/Variables.h"
 #include "server/ide/FortranValues.h"
 #include "server/ide/StayReasons.h"
-#include "server/ide/checks/LaunchShape.h"
+#include "server/ide/checks/StaticShape.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

@@ -5,7 +5,7 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "passes/Analysis/Captures.h"
-#include "server/device/Target.h"
+#include "passes/Analysis/ModuleTarget.h"
 #include "server/document/Document.h"
 
 namespace mlir::gpulsp {
@@ -13,7 +13,7 @@ namespace mlir::gpulsp {
 struct Settings {
   SinkPolicy sink = SinkPolicy::Arithmetic;
   const Target *target = &Target::getDefault();
-  /// If not, a run may choose a target that suits the GPU or the program.
+  /// If so, it overrides the targets of modules. If not, it is only assumed.
   bool isTargetChosen = false;
   /// The pipeline of the `passes` preview.
   std::string passes;
@@ -24,6 +24,10 @@ struct Settings {
   /// The checks that can find no error are skipped.
   bool wantsOnlyErrors = false;
 
+  TargetChoice getTargetChoice() const {
+    using enum TargetChoice::Kind;
+    return {isTargetChosen ? Chosen : Assumed, target};
+  }
   bool operator==(const Settings &) const = default;
 };
 

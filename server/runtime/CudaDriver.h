@@ -75,7 +75,7 @@ extern const bool hasCudaBackend;
   X(cuTensorMapEncodeTiled, 12000, "")
 
 struct CudaDriver {
-  /// CUDA 12.1, the first that reads the PTX of `Target::ptxVersion`.
+  /// CUDA 12.1, the first that reads the default PTX version, 8.1.
   static constexpr int oldestVersion = 12010;
 
 #define GPULSP_DECLARE(name, version, suffix)                                  \

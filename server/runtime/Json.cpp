@@ -9,13 +9,14 @@ namespace mlir::gpulsp {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, line, column, op)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, arch, grid, block, blockThreads,
                                    clusterBlocks, staticSharedBytes,
-                                   sharedBytes)
+                                   sharedBytes, localBytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, module, sharedArrays,
                                    privateBytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, elementType)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
                                    buffers, runsOnGpu, ptx, runsOnSimulator,
-                                   whyNoGpu, limits)
+                                   whyNoGpu, whyNoSimulator, unsimulatedSite,
+                                   limits)
 NLOHMANN_JSON_SERIALIZE_ENUM(Event::Kind, {{Event::Kind::Note, "note"},
                                            {Event::Kind::Device, "device"},
                                            {Event::Kind::Error, "error"},

@@ -13,7 +13,8 @@ namespace mlir::gpulsp {
 struct Limits {
   std::string arch;
   std::array<int64_t, 3> grid, block;
-  int64_t blockThreads, clusterBlocks, staticSharedBytes, sharedBytes;
+  int64_t blockThreads, clusterBlocks, staticSharedBytes, sharedBytes,
+      localBytes;
 };
 
 /// The tables that a built program carries beside its code.
@@ -26,14 +27,20 @@ struct Manifest {
   std::vector<BufferInfo> buffers;
 
   bool runsOnGpu = false;
+  /// The chips that `ptx` is for: `sm_80 and sm_90a`.
   std::string arch;
-  /// The PTX of each `gpu.module`, for `arch`.
+  /// The PTX of each `gpu.module`.
   std::vector<std::string> ptx;
 
   bool runsOnSimulator = false;
   /// Set if the simulator stands in for a GPU that was looked for.
   std::string whyNoGpu;
-  Limits limits;
+  /// Set if a program for a GPU was to hold the simulator too, which lacks the
+  /// op at `unsimulatedSite`.
+  std::string whyNoSimulator;
+  uint32_t unsimulatedSite = 0;
+  /// For each `gpu.module`.
+  std::vector<Limits> limits;
 
   std::string toJson() const;
   static Manifest fromJson(std::string_view text);

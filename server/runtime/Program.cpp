@@ -95,6 +95,10 @@ static Backend *chooseBackend(std::string &whyNot) {
   if (getManifest().runsOnGpu)
     if (std::unique_ptr<Backend> gpu = createCudaBackend(whyNot))
       return gpu.release();
+  if (!getManifest().whyNoSimulator.empty())
+    fail(getManifest().unsimulatedSite,
+         concat("cannot run on a GPU: ", whyNot,
+                "; nor on the simulator: ", getManifest().whyNoSimulator));
   if (!getManifest().runsOnSimulator)
     fail(0, "cannot run on a GPU: " + whyNot);
   return createSimulator().release();

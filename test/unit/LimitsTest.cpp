@@ -17,10 +17,11 @@ struct Launch {
   std::string targets, kernelAttributes;
 
   std::string write(bool isOutlined) const;
-  std::vector<std::string> check(bool isOutlined,
-                                 StringRef arch = "sm_90") const {
+  std::vector<std::string> check(bool isOutlined, StringRef arch = "") const {
     File file(write(isOutlined));
-    file.settings.target = &llvm::cantFail(Target::lookup(arch));
+    file.settings.isTargetChosen = !arch.empty();
+    if (!arch.empty())
+      file.settings.target = Target::find(arch);
     return file.getFindings();
   }
 };
@@ -63,7 +64,7 @@ static auto isLimit(const std::string &words) {
 
 class Limits : public TestWithParam<bool> {
 protected:
-  auto check(const Launch &launch, StringRef arch = "sm_90") {
+  auto check(const Launch &launch, StringRef arch = "") {
     return launch.check(GetParam(), arch);
   }
 };
@@ -109,15 +110,20 @@ TEST_P(Limits, SharedMemoryCountsStaticAndDynamicTogether) {
   EXPECT_THAT(check({.dynamicBytes = -1}), isLimit("is -1"));
 }
 
-TEST_P(Limits, TheModulesTargetsComeBeforeTheSetting) {
+TEST_P(Limits, TheModulesTargetsDecideUnlessOneIsChosen) {
   const std::string old = "#nvvm.target<chip = \"sm_86\">",
                     recent = "#nvvm.target<chip = \"sm_90\">";
   EXPECT_THAT(check({.dynamicBytes = 200000, .targets = "[" + old + "]"}),
               isLimit("sm_86"));
   EXPECT_THAT(check({.dynamicBytes = 200000,
-                     .targets = "[" + old + ", " + recent + "]"},
-                    "sm_75"),
+                     .targets = "[" + old + ", " + recent + "]"}),
               IsEmpty());
+  EXPECT_THAT(
+      check({.dynamicBytes = 200000, .targets = "[" + recent + "]"}, "sm_75"),
+      isLimit("sm_75"));
+  EXPECT_THAT(
+      check({.dynamicBytes = 200000, .targets = "[" + old + "]"}, "sm_90"),
+      IsEmpty());
   for (const char *other :
        {"[#rocdl.target]", "[#xevm.target]",
         "attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [], "

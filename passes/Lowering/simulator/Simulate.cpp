@@ -151,7 +151,7 @@ static void redirectSharedArrays(llvm::Module &module,
   }
 }
 
-static int64_t getFrameBytes(llvm::Function &function) {
+int64_t mlir::gpulsp::getFrameBytes(llvm::Function &function) {
   int64_t bytes = 0;
   for (llvm::Instruction &instruction : llvm::instructions(function))
     if (auto *array = dyn_cast<llvm::AllocaInst>(&instruction))

@@ -8,6 +8,9 @@
 
 namespace mlir::gpulsp {
 
+/// The size of the private arrays of `function`.
+int64_t getFrameBytes(llvm::Function &function);
+
 /// Moves the code of the translated `gpu.module`s into `host`, with every
 /// access and every NVVM intrinsic handed to the simulator, and adds the tables
 /// by which the simulator finds it. Completes `kernels`.

@@ -192,7 +192,7 @@ void gpulsp::addRegistration(const Query &query, TextRange,
     auto exposure = analysis.findExposure(input, user);
     if (!exposure || !offered.insert(exposure->buffer).second ||
         isConstantGlobal(exposure->origin, symbols) ||
-        Device(exposure->launch, symbols).isForeign)
+        findTarget(exposure->launch, symbols).isForeign)
       continue;
     Value whole = exposure->buffer;
     CodeAction action = {.title = "Register " + unit.spell(whole) +

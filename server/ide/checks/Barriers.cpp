@@ -12,7 +12,7 @@
 #include "passes/CUF/Assignments.h"
 #include "server/ide/checks/Checks.h"
 #include "server/ide/checks/DeviceCode.h"
-#include "server/ide/checks/LaunchShape.h"
+#include "server/ide/checks/StaticShape.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;

@@ -68,29 +68,8 @@ static Operation *findContainer(Operation *op, SymbolIndex &symbols) {
   return nullptr;
 }
 
-Device::Device(Operation *op, SymbolIndex &symbols) {
+ModuleTarget gpulsp::findTarget(Operation *op, SymbolIndex &symbols,
+                                TargetChoice choice, Requirement needed) {
   Operation *container = findContainer(op, symbols);
-  SmallVector<Attribute, 2> named;
-  if (auto module = dyn_cast_or_null<gpu::GPUModuleOp>(container);
-      module && module.getTargets())
-    llvm::append_range(named, *module.getTargets());
-  if (auto binary = dyn_cast_or_null<gpu::BinaryOp>(container))
-    for (Attribute object : binary.getObjects())
-      named.push_back(cast<gpu::ObjectAttr>(object).getTarget());
-  for (Operation *scope = container ? container : op; scope && named.empty();
-       scope = scope->getParentOp())
-    if (Attribute vulkan = scope->getDiscardableAttr("spirv.target_env"))
-      named.push_back(vulkan);
-
-  isForeign = !named.empty();
-  for (Attribute attribute : named) {
-    auto nvidia = dyn_cast<NVVM::NVVMTargetAttr>(attribute);
-    if (!nvidia)
-      continue;
-    isForeign = false;
-    linksLibraries |= nvidia.getLink() && !nvidia.getLink().empty();
-    for (const Target &target : Target::getAll())
-      if (target.name == nvidia.getChip())
-        targets.push_back(&target);
-  }
+  return resolveTarget(container ? container : op, choice, needed);
 }

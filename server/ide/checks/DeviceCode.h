@@ -4,7 +4,7 @@
 #define GPULSP_SERVER_IDE_CHECKS_DEVICECODE_H
 
 #include "passes/Analysis/Calls.h"
-#include "server/device/Target.h"
+#include "passes/Analysis/ModuleTarget.h"
 
 namespace mlir::gpulsp {
 
@@ -20,18 +20,10 @@ void walkDeviceCode(Operation *kernel, function_ref<void(Operation *)> visit);
 /// The sizes that a function states for its `kind`: block, grid or cluster.
 DenseI32ArrayAttr getKnownSizes(Operation *function, StringRef kind);
 
-/// What the IR says of the GPU that some code is meant for.
-struct Device {
-  /// `op` is a launch, or in device code.
-  Device(Operation *op, SymbolIndex &symbols);
-
-  /// Only other vendors' targets are named.
-  bool isForeign = false;
-  /// A target names libraries, which may define any function.
-  bool linksLibraries = false;
-  /// The NVIDIA architectures that are named, as far as they are known.
-  SmallVector<const Target *, 1> targets;
-};
+/// The target of `op`, which is a launch or in device code. Where nothing names
+/// the chip, it is one that meets `needed`.
+ModuleTarget findTarget(Operation *op, SymbolIndex &symbols,
+                        TargetChoice choice = {}, Requirement needed = {});
 
 } // namespace mlir::gpulsp
 

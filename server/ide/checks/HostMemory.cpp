@@ -23,7 +23,7 @@ void gpulsp::checkHostMemory(CheckContext &context, const Subject &subject) {
       continue;
     auto [whole, origin, launch] = *exposure;
     // Vulkan's runtime copies such buffers by itself.
-    if (Device(launch, context.symbols).isForeign)
+    if (findTarget(launch, context.symbols).isForeign)
       continue;
 
     std::string message = unit.spell(input) + " is ";

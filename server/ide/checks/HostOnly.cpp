@@ -96,8 +96,9 @@ void gpulsp::checkHostOnly(CheckContext &context, const Subject &subject) {
   if (obstacle.empty())
     return;
   if (callee) {
-    Device device(op, context.symbols);
-    if (device.isForeign || device.linksLibraries)
+    ModuleTarget target =
+        findTarget(op, context.symbols, context.settings.getTargetChoice());
+    if (target.isForeign || !target.libraries.empty())
       return;
     if (!callee.isExternal())
       obstacle = formatSymbol(callee.getName()) +

@@ -8,7 +8,7 @@
 #include "passes/Analysis/Parameters.h"
 #include "server/ide/checks/Checks.h"
 #include "server/ide/checks/DeviceCode.h"
-#include "server/ide/checks/LaunchShape.h"
+#include "server/ide/checks/StaticShape.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -16,19 +16,33 @@ using namespace mlir::gpulsp;
 
 static constexpr StringLiteral axisNames = "xyz";
 
+static ModuleTarget findTargetOf(CheckContext &context, Operation *op,
+                                 const StaticShape &shape) {
+  TargetChoice choice = context.settings.getTargetChoice();
+  // The ops may call for another chip, but the chips that they can call for
+  // differ only in shared memory. So most kernels need not be read.
+  Operation *kernel = nullptr;
+  if (shape.dynamicShared ||
+      shape.staticShared > uint64_t(choice.chip->maxStaticSharedMemory))
+    kernel = op->getNumRegions() ? op : resolveCall(op, context.symbols);
+  return findTarget(op, context.symbols, choice,
+                    kernel ? findRequirement(kernel) : Requirement());
+}
+
 namespace {
 
 class LimitChecker {
 public:
-  LimitChecker(CheckContext &context, Operation *op, const LaunchShape &shape)
-      : context(context), op(op), shape(shape) {}
+  LimitChecker(CheckContext &context, Operation *op, const StaticShape &shape)
+      : context(context), op(op), shape(shape),
+        target(findTargetOf(context, op, shape)), chip(*target.chip) {}
 
   /// Returns false if a size is not positive.
   bool checkPositive(StringRef what, const Sizes &sizes);
   void checkPromises();
   void checkDivisibility();
-  void checkFixedLimits(ValueRange inputs);
-  void checkTargetLimits();
+  void checkSizes(ValueRange inputs);
+  void checkClusterAndSharedMemory();
 
 private:
   template <typename... Args>
@@ -36,29 +50,17 @@ private:
     context.report(Severity::Error, codes::launchLimit, op,
                    llvm::formatv(format, std::forward<Args>(args)...));
   }
-  /// Asked only when there is something to report, as it looks at other units.
-  const Device &getDevice() {
-    if (!device)
-      device.emplace(op, context.symbols);
-    return *device;
-  }
   bool exceeds(uint64_t amount, uint64_t limit) {
-    return amount > limit && !getDevice().isForeign;
+    return amount > limit && !target.isForeign;
   }
   void checkAxes(StringRef what, const Sizes &sizes,
                  std::array<int64_t, 3> limits);
-  /// Of those that the code is compiled for, the one with the highest `limit`.
-  template <typename Limit>
-  const Target &getMostLenient(Limit limit) {
-    if (getDevice().targets.empty())
-      return *context.settings.target;
-    return **std::ranges::max_element(getDevice().targets, {}, limit);
-  }
 
   CheckContext &context;
   Operation *op;
-  const LaunchShape &shape;
-  std::optional<Device> device;
+  const StaticShape &shape;
+  ModuleTarget target;
+  const Target &chip;
 };
 
 } // namespace
@@ -83,7 +85,7 @@ void LimitChecker::checkAxes(StringRef what, const Sizes &sizes,
 }
 
 void LimitChecker::checkPromises() {
-  for (const LaunchShape::Promise &promise : shape.promises) {
+  for (const StaticShape::Promise &promise : shape.promises) {
     const Sizes &given = shape.*promise.sizes;
     if (llvm::any_of(llvm::zip(given.axes, promise.exact.axes), [](auto pair) {
           auto [actual, promised] = pair;
@@ -101,44 +103,49 @@ void LimitChecker::checkPromises() {
 void LimitChecker::checkDivisibility() {
   for (auto [axis, blocks, size] :
        llvm::zip(axisNames, shape.grid.axes, shape.cluster.axes))
-    if (blocks && size && *blocks % *size && !getDevice().isForeign)
+    if (blocks && size && *blocks % *size && !target.isForeign)
       report(
           "the grid's {0} size, {1}, is not a multiple of the cluster's, {2}",
           axis, *blocks, *size);
 }
 
-void LimitChecker::checkFixedLimits(ValueRange inputs) {
-  checkAxes("grid", shape.grid, Target::maxGridSize);
-  if (exceeds(shape.block.getLeastTotal(), Target::maxThreadsPerBlock))
+void LimitChecker::checkSizes(ValueRange inputs) {
+  checkAxes("grid", shape.grid, chip.maxGridSize);
+  if (exceeds(shape.block.getLeastTotal(), chip.maxThreadsPerBlock))
     report("a block has {0}, but NVIDIA GPUs allow at most {1}",
-           shape.block.spellTotal("thread"), Target::maxThreadsPerBlock);
+           shape.block.spellTotal("thread"), chip.maxThreadsPerBlock);
   else
-    checkAxes("block", shape.block, Target::maxBlockSize);
+    checkAxes("block", shape.block, chip.maxBlockSize);
 
   // A kernel that is a function answers for these itself.
   if (!op->getNumRegions())
     return;
-  if (exceeds(shape.staticShared, Target::maxStaticSharedMemory))
-    report("the kernel has {0} bytes of static shared memory, but NVIDIA GPUs "
-           "allow at most {1}; only dynamic shared memory can be larger",
-           shape.staticShared, Target::maxStaticSharedMemory);
+  if (exceeds(shape.staticShared, chip.maxStaticSharedMemory))
+    report("the kernel has {0} bytes of static shared memory, but {1} allows "
+           "at most {2}{3}",
+           shape.staticShared, chip.name, chip.maxStaticSharedMemory,
+           chip.maxStaticSharedMemory < chip.maxSharedMemory
+               ? "; only dynamic shared memory can be larger"
+               : "");
+  if (exceeds(shape.localMemory, chip.maxLocalMemory))
+    report("a thread needs {0} bytes of local memory, but NVIDIA GPUs allow at "
+           "most {1}",
+           shape.localMemory, chip.maxLocalMemory);
   if (uint64_t bytes = getParameterBytes(inputs.getTypes()).value_or(0);
-      exceeds(bytes, Target::maxParameterBytes))
+      exceeds(bytes, chip.maxParameterBytes))
     report("the kernel's arguments take {0} bytes, but NVIDIA GPUs allow at "
            "most {1}",
-           bytes, Target::maxParameterBytes);
+           bytes, chip.maxParameterBytes);
 }
 
-void LimitChecker::checkTargetLimits() {
+void LimitChecker::checkClusterAndSharedMemory() {
   if (int64_t blocks = shape.cluster.getLeastTotal();
       blocks > 1 && !shape.isClusterInherited) {
-    const Target &target = getMostLenient(&Target::maxBlocksPerCluster);
-    if (exceeds(blocks, target.maxBlocksPerCluster))
+    if (exceeds(blocks, chip.maxBlocksPerCluster))
       report("a cluster has {0}, but {1} {2}",
-             shape.cluster.spellTotal("block"), target.name,
-             target.maxBlocksPerCluster
-                 ? "allows at most " +
-                       std::to_string(target.maxBlocksPerCluster)
+             shape.cluster.spellTotal("block"), chip.name,
+             chip.maxBlocksPerCluster
+                 ? "allows at most " + std::to_string(chip.maxBlocksPerCluster)
                  : "has no clusters");
   }
 
@@ -147,26 +154,25 @@ void LimitChecker::checkTargetLimits() {
                   shape.dynamicShared);
   if (!shape.dynamicShared)
     return;
-  const Target &target = getMostLenient(&Target::getMaxSharedMemory);
   uint64_t total =
       llvm::SaturatingAdd<uint64_t>(shape.staticShared, shape.dynamicShared);
-  if (exceeds(total, target.getMaxSharedMemory()))
+  if (exceeds(total, chip.maxSharedMemory))
     report(
         "a block needs {0} bytes of shared memory ({1} static, {2} dynamic), "
         "but {3} allows at most {4}",
-        total, shape.staticShared, shape.dynamicShared, target.name,
-        target.getMaxSharedMemory());
+        total, shape.staticShared, shape.dynamicShared, chip.name,
+        chip.maxSharedMemory);
 }
 
 void gpulsp::checkLimits(CheckContext &context, const Subject &subject) {
-  LaunchShape shape(subject.op, context.symbols);
+  StaticShape shape(subject.op, context.symbols);
   LimitChecker checker(context, subject.op, shape);
   if (!checker.checkPositive("grid", shape.grid) ||
       !checker.checkPositive("block", shape.block) ||
       !checker.checkPositive("cluster", shape.cluster))
     return;
-  checker.checkFixedLimits(subject.inputs);
-  checker.checkTargetLimits();
+  checker.checkSizes(subject.inputs);
+  checker.checkClusterAndSharedMemory();
   checker.checkDivisibility();
   checker.checkPromises();
 }

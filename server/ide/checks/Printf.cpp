@@ -103,7 +103,7 @@ void gpulsp::checkPrintf(CheckContext &context, const Subject &subject) {
   for (const Conversion &conversion : conversions) {
     if (conversion.kind != Conversion::Kind::Unknown)
       continue;
-    if (!Device(print, context.symbols).isForeign)
+    if (!findTarget(print, context.symbols).isForeign)
       report("'" + conversion.spelling.take_while(llvm::isPrint).str() +
              "' is not a conversion; write %% for a percent sign");
     return;
@@ -117,7 +117,7 @@ void gpulsp::checkPrintf(CheckContext &context, const Subject &subject) {
   // Other vendors give each operand a slot of its own.
   std::optional<unsigned> misread =
       findMisread(conversions, operands.getTypes(), /*checksWidths=*/true);
-  if (misread && Device(print, context.symbols).isForeign)
+  if (misread && findTarget(print, context.symbols).isForeign)
     misread =
         findMisread(conversions, operands.getTypes(), /*checksWidths=*/false);
   if (!misread)

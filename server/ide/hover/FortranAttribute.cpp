@@ -5,7 +5,7 @@
 #include "passes/CUF/Procedures.h"
 #include "passes/CUF/Variables.h"
 #include "server/ide/FortranAttributes.h"
-#include "server/ide/checks/LaunchShape.h"
+#include "server/ide/checks/StaticShape.h"
 #include "server/ide/hover/Hover.h"
 #include "server/ide/hover/LaunchConfig.h"
 #include "server/text/Lexer.h"
@@ -46,10 +46,10 @@ static Markup describe(cuf::LaunchBoundsAttr bounds, Operation *owner,
   if (threads > 0 && blocks > 0 && llvm::isInt<31>(threads) &&
       llvm::isInt<31>(blocks)) {
     // Registers are handed out to whole warps, in steps of 8 a thread.
-    int64_t resident = llvm::alignTo(threads, Target::warpSize) * blocks;
+    int64_t resident = llvm::alignTo(threads, target.subgroupSize) * blocks;
     int64_t registers = std::min<int64_t>(
-        llvm::alignDown(Target::registersPerMultiprocessor / resident, 8),
-        Target::maxRegistersPerThread);
+        llvm::alignDown(target.registersPerMultiprocessor / resident, 8),
+        target.maxRegistersPerThread);
     items.back().text(
         resident > target.maxThreadsPerMultiprocessor
             ? llvm::formatv(" That is {0} threads, and {1} holds only {2}.",

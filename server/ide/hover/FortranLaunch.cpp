@@ -6,7 +6,7 @@
 #include "passes/CUF/Names.h"
 #include "server/ide/FortranSummary.h"
 #include "server/ide/FortranValues.h"
-#include "server/ide/checks/LaunchShape.h"
+#include "server/ide/checks/StaticShape.h"
 #include "server/ide/hover/Hover.h"
 #include "server/text/Tokens.h"
 #include "llvm/ADT/StringExtras.h"
@@ -103,7 +103,7 @@ static Markup describeChevrons(const Query &query, cuf::KernelLaunchOp launch) {
           llvm::join(llvm::map_range(launch.getArgs(), name), ", ") + ")",
       "fortran");
 
-  LaunchShape shape(launch, symbols);
+  StaticShape shape(launch, symbols);
   auto kernel =
       dyn_cast_or_null<FunctionOpInterface>(resolveCall(launch, symbols));
   SmallVector<Phrase> items = {

@@ -90,7 +90,7 @@ void ResourceLenses::resolve(FileRequest &request) {
   auto entry = pending.insert(pending.end(), std::move(lens));
   entry->child = children.start(
       request.file, entry->range.begin,
-      {.arguments = {"preview", "--stage=resources"},
+      {.arguments = {"preview", "--stage=resources", "--refuse-script"},
        .text = extract.getText(),
        .onEnd = [this, entry](const ChildResult &result) {
          if (std::optional<Listing> listing =

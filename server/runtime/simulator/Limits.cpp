@@ -8,7 +8,7 @@ using namespace mlir::gpulsp::runtime;
 
 void runtime::checkLimits(SiteId site, const KernelInfo &kernel,
                           const LaunchShape &shape) {
-  const Limits &limits = getManifest().limits;
+  const Limits &limits = getManifest().limits[kernel.module];
   auto check = [&](const std::string &what, int64_t value, int64_t min,
                    int64_t max) {
     if (value < min || value > max)
@@ -41,4 +41,6 @@ void runtime::checkLimits(SiteId site, const KernelInfo &kernel,
         limits.staticSharedBytes);
   check("the size of dynamic workgroup memory", shape.dynamicSharedBytes, 0,
         limits.sharedBytes - staticBytes);
+  check("the size of a thread's local memory", kernel.privateBytes, 0,
+        limits.localBytes);
 }

@@ -1,6 +1,6 @@
-//===- LaunchShape.cpp - The sizes of any launch or kernel ----------------===//
+//===- StaticShape.cpp - The sizes of any launch or kernel ----------------===//
 
-#include "server/ide/checks/LaunchShape.h"
+#include "server/ide/checks/StaticShape.h"
 #include "flang/Optimizer/Dialect/CUF/CUFOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "passes/Analysis/Geometry.h"
@@ -105,6 +105,25 @@ uint64_t gpulsp::countStaticShared(Operation *kernel) {
   return total;
 }
 
+static uint64_t countLocalMemory(Operation *kernel) {
+  uint64_t total = 0;
+  auto add = [&](ValueRange buffers) {
+    for (Value buffer : buffers)
+      if (auto type = dyn_cast<MemRefType>(buffer.getType());
+          type && !isShared(type) && !buffer.use_empty())
+        total = llvm::SaturatingAdd(total, getBufferBytes(type).value_or(0));
+  };
+  if (auto launch = dyn_cast<gpu::LaunchOp>(kernel))
+    add(launch.getPrivateAttributions());
+  if (auto function = dyn_cast<gpu::GPUFuncOp>(kernel))
+    add(function.getPrivateAttributions());
+  walkDeviceCode(kernel, [&](Operation *op) {
+    if (isa<memref::AllocaOp>(op))
+      add(op->getResults());
+  });
+  return total;
+}
+
 std::optional<ThreadLimit> gpulsp::getThreadLimit(Operation *kernel) {
   ThreadLimit limit = {};
   if (auto bounds = kernel->getAttrOfType<cuf::LaunchBoundsAttr>(
@@ -149,7 +168,7 @@ std::pair<Sizes, Sizes> gpulsp::getGridAndBlock(Operation *op,
                      : op->getAttrOfType<DenseI32ArrayAttr>("nvvm.reqntid"))};
 }
 
-void LaunchShape::readOperands(Operation *op, SymbolIndex &symbols) {
+void StaticShape::readOperands(Operation *op, SymbolIndex &symbols) {
   Value bytes;
   auto readLaunch = [&](auto launch) {
     if (launch.hasClusterSize())
@@ -168,16 +187,16 @@ void LaunchShape::readOperands(Operation *op, SymbolIndex &symbols) {
   dynamicShared = evaluateInteger(bytes, symbols).value_or(0);
 }
 
-void LaunchShape::readCallee(Operation *kernel) {
-  for (auto [what, sizes] : {std::pair("grid", &LaunchShape::grid),
-                             {"block", &LaunchShape::block},
-                             {"cluster", &LaunchShape::cluster}})
+void StaticShape::readCallee(Operation *kernel) {
+  for (auto [what, sizes] : {std::pair("grid", &StaticShape::grid),
+                             {"block", &StaticShape::block},
+                             {"cluster", &StaticShape::cluster}})
     if (DenseI32ArrayAttr known = getKnownSizes(kernel, what))
       promises.push_back(
           {what, sizes, "known_" + std::string(what) + "_size", read(known)});
   if (auto required = kernel->getAttrOfType<DenseI32ArrayAttr>("nvvm.reqntid"))
     promises.push_back(
-        {"block", &LaunchShape::block, "nvvm.reqntid", read(required)});
+        {"block", &StaticShape::block, "nvvm.reqntid", read(required)});
 
   threadLimit = getThreadLimit(kernel);
   if (Sizes own = readClusterDims(kernel);
@@ -188,7 +207,7 @@ void LaunchShape::readCallee(Operation *kernel) {
   }
 }
 
-LaunchShape::LaunchShape(Operation *op, SymbolIndex &symbols) {
+StaticShape::StaticShape(Operation *op, SymbolIndex &symbols) {
   std::tie(grid, block) = getGridAndBlock(op, symbols);
   if (isa<FunctionOpInterface>(op)) {
     DenseI32ArrayAttr known = getKnownSizes(op, "cluster");
@@ -199,6 +218,7 @@ LaunchShape::LaunchShape(Operation *op, SymbolIndex &symbols) {
 
   if (op->getNumRegions()) {
     staticShared = countStaticShared(op);
+    localMemory = countLocalMemory(op);
   } else if (Operation *kernel = resolveCall(op, symbols)) {
     readCallee(kernel);
     if (dynamicShared)

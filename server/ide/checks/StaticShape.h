@@ -1,7 +1,7 @@
-//===- LaunchShape.h - The sizes of any launch or kernel ------------------===//
+//===- StaticShape.h - The sizes of any launch or kernel ------------------===//
 
-#ifndef GPULSP_SERVER_IDE_CHECKS_LAUNCHSHAPE_H
-#define GPULSP_SERVER_IDE_CHECKS_LAUNCHSHAPE_H
+#ifndef GPULSP_SERVER_IDE_CHECKS_STATICSHAPE_H
+#define GPULSP_SERVER_IDE_CHECKS_STATICSHAPE_H
 
 #include "passes/Analysis/SymbolIndex.h"
 #include <array>
@@ -30,17 +30,17 @@ struct ThreadLimit {
 
 /// What gpu.launch, gpu.launch_func, cuf.kernel, cuf.kernel_launch and the
 /// attributes of a function each say in their own way.
-struct LaunchShape {
+struct StaticShape {
   /// Sizes that the kernel was compiled for.
   struct Promise {
     StringRef what;
-    Sizes LaunchShape::*sizes;
+    Sizes StaticShape::*sizes;
     /// The attribute that makes it.
     std::string source;
     Sizes exact;
   };
 
-  LaunchShape(Operation *op, SymbolIndex &symbols);
+  StaticShape(Operation *op, SymbolIndex &symbols);
 
   Sizes grid, block, cluster;
   /// The cluster is the kernel's, not the launch's.
@@ -49,6 +49,8 @@ struct LaunchShape {
   /// there is dynamic memory to add it to.
   uint64_t staticShared = 0;
   int64_t dynamicShared = 0;
+  /// At least so many bytes for each thread. Not counted for a call.
+  uint64_t localMemory = 0;
 
   SmallVector<Promise, 0> promises;
   std::optional<ThreadLimit> threadLimit;
@@ -69,4 +71,4 @@ uint64_t countStaticShared(Operation *kernel);
 
 } // namespace mlir::gpulsp
 
-#endif // GPULSP_SERVER_IDE_CHECKS_LAUNCHSHAPE_H
+#endif // GPULSP_SERVER_IDE_CHECKS_STATICSHAPE_H
