@@ -91,6 +91,8 @@ SmallVector<Operation *> SymbolIndex::getPossibleUsers(Operation *table,
         forEachSymbolRef(op, [&](SymbolRefAttr ref) {
           byName[ref.getRootReference()].insert(&child);
         });
+        if (auto call = dyn_cast<gpu::LaunchFuncOp>(op))
+          byName[call.getKernelModuleName()].insert(&child);
         if (auto launch = dyn_cast<gpu::LaunchOp>(op))
           for (FlatSymbolRefAttr asked :
                {launch.getModuleAttr(), launch.getFunctionAttr()})
