@@ -78,7 +78,7 @@ static Requirement getForMma(MMATypes type, int64_t m, int64_t k,
   case MMATypes::f16:
     return k > 8 ? since("sm_80", 70) : since("sm_75", m == 8 ? 64 : 65);
   case MMATypes::b1:
-    return since(m == 8 ? "sm_75" : "sm_80", 70);
+    return since("sm_80", 70);
   default:
     return m == 8 ? since("sm_75", 65) : since("sm_80", 70);
   }
@@ -102,6 +102,11 @@ static Requirement getForNvvmMma(Op op) {
                        isa<VectorType>(op.getOperandC().front().getType()));
 }
 
+static bool hasMxf8(Operation *op) {
+  return hasEnum<NVVM::MMABlockScaleKindAttr>(
+      op, NVVM::MMABlockScaleKind::MXF8F6F4);
+}
+
 static std::optional<Requirement> getForMatrixOp(Operation *op) {
   using namespace NVVM;
   if (auto mma = dyn_cast<MmaOp>(op))
@@ -113,12 +118,10 @@ static std::optional<Requirement> getForMatrixOp(Operation *op) {
                ? since("sm_120f", 87)
                : getForNvvmMma(mma) &
                      since("sm_80", mma.getOrderedMetadata() ? 85 : 71);
-  if (isa<MmaBlockScaleOp, MmaSpBlockScaleOp>(op)) {
-    if (isa<MmaBlockScaleOp>(op) ||
-        hasEnum<MMABlockScaleKindAttr>(op, MMABlockScaleKind::MXF8F6F4))
-      return since("sm_120f", 88);
-    return Requirement({"sm_120a", "sm_121a"}, 88);
-  }
+  if (isa<MmaSpBlockScaleOp>(op) && !hasMxf8(op))
+    return Requirement({"sm_120a", "sm_121a"}, 87);
+  if (isa<MmaBlockScaleOp, MmaSpBlockScaleOp>(op))
+    return since("sm_120f", 87);
   if (isa<WMMALoadOp, WMMAStoreOp, WMMAMmaOp>(op))
     // The fragments of the sums are told by their shape.
     return hasEnum<MMATypesAttr>(op, MMATypes::tf32, MMATypes::bf16,
@@ -154,9 +157,14 @@ static std::optional<Requirement> getForTensorMemoryOp(Operation *op) {
     return std::nullopt;
   if (hasEnum<Tcgen05MMAKindAttr>(op, Tcgen05MMAKind::I8))
     return Requirement({"sm_100a", "sm_110a"}, 86);
-  if (hasEnum<Tcgen05MMABlockScaleAttr>(op, Tcgen05MMABlockScale::BLOCK16,
-                                        Tcgen05MMABlockScale::BLOCK32))
-    return needTensorMemory() & since("sm_75", 88);
+  if (isa<Tcgen05MMASparseBlockScaleOp>(op) && !hasMxf8(op))
+    return Requirement({"sm_100a", "sm_103a", "sm_110a"}, 88);
+  if (isa<Tcgen05MMABlockScaleOp, Tcgen05MMASparseBlockScaleOp>(op))
+    return Requirement({"sm_100f", "sm_110f"}, 88);
+  auto dense = dyn_cast<Tcgen05MMAOp>(op);
+  auto sparse = dyn_cast<Tcgen05MMASparseOp>(op);
+  if ((dense && dense.getScaleInputD()) || (sparse && sparse.getScaleInputD()))
+    return since("sm_100f", 86);
   return needTensorMemory();
 }
 
@@ -182,7 +190,7 @@ static std::optional<Requirement> getForConversion(Operation *op) {
       convert && isa<Float8E8M0FNUType>(convert.getDstTy()))
     return needNarrowFloats();
   if (isa<ConvertF32x2ToF8x2Op, ConvertF16x2ToF8x2Op, ConvertF8x2ToF16x2Op>(op))
-    return since("sm_89", 81);
+    return since("sm_89", 78);
   if (isa<ConvertF32x2ToF4x2Op, ConvertF32x2ToF6x2Op, ConvertF4x2ToF16x2Op,
           ConvertF6x2ToF16x2Op, ConvertBF16x2ToF8x2Op, ConvertF8x2ToBF16x2Op>(
           op))
@@ -195,31 +203,32 @@ static std::optional<Requirement> getForCopy(Operation *op) {
   if (isa<CpAsyncOp, CpAsyncCommitGroupOp, CpAsyncWaitGroupOp,
           CpAsyncMBarrierArriveOp>(op))
     return since("sm_80", 70);
+  auto load = dyn_cast<CpAsyncBulkTensorGlobalToSharedClusterOp>(op);
+  if (load && load.getIsCTAOnly() &&
+      hasEnum<TMALoadModeAttr>(op, TMALoadMode::IM2COL_W,
+                               TMALoadMode::TILE_GATHER4))
+    return since("sm_100", 86);
   if (hasEnum<TMALoadModeAttr>(op, TMALoadMode::IM2COL_W,
                                TMALoadMode::IM2COL_W_128,
                                TMALoadMode::TILE_GATHER4) ||
       hasEnum<TMAStoreModeAttr>(op, TMAStoreMode::TILE_SCATTER4))
     return needTensorMemory();
-  if (auto copy = dyn_cast<CpAsyncBulkTensorGlobalToSharedClusterOp>(op))
-    return copy.getGroup() ? needTensorMemory()
-                           : since("sm_90", copy.getIsCTAOnly() ? 86 : 80);
+  if (load)
+    return load.getGroup() ? needTensorMemory()
+                           : since("sm_90", load.getIsCTAOnly() ? 86 : 80);
   if (auto copy = dyn_cast<CpAsyncBulkGlobalToSharedClusterOp>(op))
     return since("sm_90",
                  isClusterPointer(copy.getDstMem().getType()) ? 80 : 86);
   if (auto copy = dyn_cast<CpAsyncBulkSharedCTAToGlobalOp>(op))
     return copy.getByteMask() ? since("sm_100", 86) : since("sm_90", 80);
-  if (isa<CpAsyncBulkCommitGroupOp, CpAsyncBulkWaitGroupOp,
+  if (isa<CpAsyncBulkCommitGroupOp, CpAsyncBulkWaitGroupOp, PrefetchOp,
           CpAsyncBulkPrefetchOp, CpAsyncBulkSharedCTAToSharedClusterOp,
           CpAsyncBulkTensorPrefetchOp, CpAsyncBulkTensorReduceOp,
           CpAsyncBulkTensorSharedCTAToGlobalOp>(op))
     return since("sm_90", 80);
   if (isa<BulkStoreOp>(op))
     return since("sm_100", 86);
-  if (auto prefetch = dyn_cast<PrefetchOp>(op)) {
-    if (prefetch.getTensormap())
-      return since("sm_90", 80);
-    return prefetch.getEvictPriority() ? since("sm_80", 74) : Requirement();
-  }
+
   return std::nullopt;
 }
 
@@ -232,13 +241,19 @@ static std::optional<Requirement> getForSynchronization(Operation *op) {
   if (isa<MBarrierInitOp, MBarrierInvalOp, MBarrierArriveNocompleteOp,
           MBarrierArriveDropNocompleteOp>(op))
     return since("sm_80", 70);
-  if (auto arrive = dyn_cast<MBarrierArriveOp>(op))
-    return spansCluster || arrive.getCount() ? since("sm_90", 80)
-                                             : since("sm_80", 70);
-  if (isa<MBarrierArriveDropOp, MBarrierTestWaitOp, MBarrierTryWaitOp,
-          MBarrierExpectTxOp, MBarrierCompleteTxOp, MBarrierArriveExpectTxOp,
-          MBarrierArriveDropExpectTxOp, ClusterArriveRelaxedOp,
-          FenceMbarrierInitOp, ElectSyncOp>(op))
+  if (auto arrive = dyn_cast<MBarrierArriveOp>(op);
+      arrive && !spansCluster && !arrive.getCount() &&
+      !isClusterPointer(arrive.getAddr().getType()))
+    return since("sm_80", 70);
+  if (auto test = dyn_cast<MBarrierTestWaitOp>(op); test && !spansCluster)
+    return since("sm_80",
+                 test.getStateOrPhase().getType().isInteger(32) ? 71 : 70);
+  if (isa<MBarrierTryWaitOp>(op) && !spansCluster)
+    return since("sm_90", 78);
+  if (isa<MBarrierArriveOp, MBarrierArriveDropOp, MBarrierTestWaitOp,
+          MBarrierTryWaitOp, MBarrierExpectTxOp, MBarrierCompleteTxOp,
+          MBarrierArriveExpectTxOp, MBarrierArriveDropExpectTxOp,
+          ClusterArriveRelaxedOp, FenceMbarrierInitOp, ElectSyncOp>(op))
     return since("sm_90", 80);
   if (isa<MBarrierTryWaitParityOp, ClusterArriveOp, FenceScClusterOp,
           GriddepcontrolOp>(op) ||
@@ -301,12 +316,13 @@ static Requirement getForNvgpuOp(Operation *op) {
   if (isa<LdMatrixOp>(op))
     return since("sm_75", 65);
   if (isa<DeviceAsyncCopyOp, DeviceAsyncCreateGroupOp, DeviceAsyncWaitOp,
-          MBarrierInitOp, MBarrierArriveOp, MBarrierArriveNoCompleteOp>(op))
+          MBarrierInitOp, MBarrierArriveOp, MBarrierArriveNoCompleteOp,
+          MBarrierTestWaitOp>(op))
     return since("sm_80", 70);
   if (isa<MBarrierTryWaitParityOp, TmaCreateDescriptorOp>(op))
     return since("sm_90", 78);
-  if (isa<MBarrierTestWaitOp, MBarrierArriveExpectTxOp, TmaAsyncLoadOp,
-          TmaAsyncStoreOp, TmaPrefetchOp>(op))
+  if (isa<MBarrierArriveExpectTxOp, TmaAsyncLoadOp, TmaAsyncStoreOp,
+          TmaPrefetchOp>(op))
     return since("sm_90", 80);
   if (isa<TmaFenceOp>(op))
     return since("sm_90", 83);

@@ -8,6 +8,19 @@
 
 using namespace mlir;
 
+void gpulsp::replaceSquareRoots(llvm::Module &code) {
+  llvm::Function *approximate = code.getFunction("__nv_sqrtf");
+  if (!approximate)
+    return;
+  llvm::Function *exact = llvm::Intrinsic::getOrInsertDeclaration(
+      &code, llvm::Intrinsic::sqrt, llvm::Type::getFloatTy(code.getContext()));
+  approximate->replaceUsesWithIf(exact, [&](llvm::Use &use) {
+    auto *call = llvm::dyn_cast<llvm::CallInst>(use.getUser());
+    return call && call->isCallee(&use) &&
+           call->getFunctionType() == exact->getFunctionType();
+  });
+}
+
 void gpulsp::allowFastMath(llvm::Module &code) {
   for (llvm::StringRef name : {"sinf", "cosf", "tanf", "sincosf", "expf",
                                "exp10f", "logf", "log2f", "log10f", "powf"})

@@ -9,6 +9,10 @@ class Module;
 
 namespace mlir::gpulsp {
 
+/// libdevice's `sqrtf` is approximate, unless nvcc compiles it. This has LLVM's
+/// taken, which rounds correctly.
+void replaceSquareRoots(llvm::Module &code);
+
 /// Lets division, roots and libdevice's functions be approximate.
 void allowFastMath(llvm::Module &code);
 

@@ -24,6 +24,7 @@ std::unique_ptr<llvm::Module> PtxCompiler::optimize() {
     allowFastMath(*code);
   if (failed(addLibraries(*code, kernels, /*isSimulated=*/false)))
     return nullptr;
+  replaceSquareRoots(*code);
   if (target.flushesToZero)
     selectFlushingInstructions(*code);
   std::string libdevice;

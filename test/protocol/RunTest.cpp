@@ -417,6 +417,16 @@ TEST_F(Running, CountsRegistersOncePerContent) {
   fs::create_directory(temporary);
 }
 
+TEST_F(Running, CountsNoRegistersIfThatWouldReadLinkedFiles) {
+  if (!isFound("ptxas"))
+    GTEST_SKIP() << "needs the CUDA toolkit";
+  start();
+  client->edit(uri, "func.func @fill(",
+               "gpu.module @m [#nvvm.target<link = [\"absent.bc\"]>] {\n"
+               "gpu.func @k() kernel { gpu.return }\n}\nfunc.func @fill(");
+  EXPECT_THAT(getLensTitles(), Contains(HasSubstr("would have to be read")));
+}
+
 TEST_F(Running, SaysHowToGetPtxas) {
   start({}, {"CUDA_HOME=/nowhere"});
   EXPECT_THAT(getLensTitles(),
