@@ -118,16 +118,51 @@ enum class WarpOp : uint32_t {
 /// What a barrier makes of its threads' predicates.
 enum class BarrierOp : uint32_t { Count, All, Any };
 
+/// How a number is stored: in a matrix, or in a register of PTX.
+struct NumberType {
+  enum Kind : uint32_t {
+    Unsigned,
+    Signed,
+    /// IEEE 754, of 16, 32 or 64 bits.
+    Float,
+    BFloat,
+    /// The upper 19 bits of a 32-bit float.
+    TensorFloat,
+    E4M3,
+    E5M2,
+  };
+
+  bool isFloat() const { return kind >= Float; }
+  bool operator==(const NumberType &) const = default;
+
+  Kind kind;
+  uint32_t bits;
+};
+
 /// The part of a matrix that each lane of a warp holds.
 struct Fragment {
   /// `wmma` leaves its layout open; `mma.sync` has one for each operand.
-  enum Layout : uint32_t { Wmma, MmaA, MmaB, MmaC };
+  /// In its shape m8n8k4 for f16, each pair of quads has its own matrices, and
+  /// a lane holds rows or columns of them, or the sums in f32.
+  enum Layout : uint32_t {
+    Wmma,
+    MmaA,
+    MmaB,
+    MmaC,
+    /// The B of a `wmma` on elements below a byte, which lie along its columns.
+    WmmaColumns,
+    QuadRows,
+    QuadColumns,
+    QuadSums
+  };
 
   Layout layout;
   uint32_t rows;
   uint32_t columns;
-  uint32_t elementBytes;
+  NumberType element;
   uint32_t elementsPerLane;
+
+  size_t getBytesPerLane() const { return elementsPerLane * element.bits / 8; }
 };
 
 } // namespace mlir::gpulsp

@@ -13,7 +13,7 @@ target_include_directories(gpulsp-runtime PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(gpulsp-runtime SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
 target_compile_options(gpulsp-runtime PRIVATE -O2 -g0 -Wall -Wextra
   -Wno-missing-field-initializers -ffunction-sections -fdata-sections
-  -ftls-model=local-exec -fno-sanitize=all)
+  -ftls-model=initial-exec -fno-sanitize=all)
 target_link_libraries(gpulsp-runtime PRIVATE Boost::headers
   nlohmann_json::nlohmann_json gpulsp-cuda-headers ${CMAKE_DL_LIBS})
 set_target_properties(gpulsp-runtime PROPERTIES

@@ -27,21 +27,26 @@ struct MatrixShape {
 
   /// `which` is the operand's letter, and `type` that of its elements.
   std::optional<Fragment> getFragment(char which, StringRef type) const {
-    uint32_t bytes = llvm::StringSwitch<uint32_t>(type)
-                         .Case("f16", 2)
-                         .Cases({"f32", "tf32"}, 4)
-                         .Case("f64", 8)
-                         .Default(0);
+    auto element = llvm::StringSwitch<NumberType>(type)
+                       .Case("f16", {NumberType::Float, 16})
+                       .Case("bf16", {NumberType::BFloat, 16})
+                       .Case("tf32", {NumberType::TensorFloat, 32})
+                       .Case("f32", {NumberType::Float, 32})
+                       .Case("f64", {NumberType::Float, 64})
+                       .Default({});
+    // Factors of these types are summed in f32.
+    if ((which == 'c' || which == 'd') && element.kind > NumberType::Float)
+      element = {NumberType::Float, 32};
     // This shape of `mma.sync` is four separate multiplications.
-    if (!bytes || (!isWmma && m == 8 && type == "f16"))
+    if (!element.bits || (!isWmma && m == 8 && type == "f16"))
       return std::nullopt;
     Fragment::Layout layout = isWmma         ? Fragment::Wmma
                               : which == 'a' ? Fragment::MmaA
                               : which == 'b' ? Fragment::MmaB
                                              : Fragment::MmaC;
     uint32_t rows = which == 'b' ? k : m, columns = which == 'a' ? k : n;
-    bool isRepeated = isWmma && bytes == 2 && (which == 'a' || which == 'b');
-    return Fragment{layout, rows, columns, bytes,
+    bool isRepeated = isWmma && type == "f16" && (which == 'a' || which == 'b');
+    return Fragment{layout, rows, columns, element,
                     isRepeated ? 16 : rows * columns / 32};
   }
 
@@ -62,8 +67,9 @@ static Value *spill(HookBuilder &builder, ArrayRef<Value *> values) {
 
 static Value *spill(HookBuilder &builder, ArrayRef<Fragment> fragments) {
   SmallVector<Value *> fields;
-  for (auto [layout, rows, columns, bytes, perLane] : fragments)
-    for (uint32_t field : {uint32_t(layout), rows, columns, bytes, perLane})
+  for (auto [layout, rows, columns, element, perLane] : fragments)
+    for (uint32_t field : {uint32_t(layout), rows, columns,
+                           uint32_t(element.kind), element.bits, perLane})
       fields.push_back(builder.getInt32(field));
   return spill(builder, fields);
 }

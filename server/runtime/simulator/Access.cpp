@@ -31,7 +31,7 @@ struct Access {
 
 private:
   bool isPrivate(const char *first, size_t size) const;
-  Buffer *findBuffer(const char *first) const;
+  bool isStray() const;
   [[gnu::noinline]] char *checkUncached(Buffer *&buffer);
   [[gnu::noinline]] char *fault();
   [[gnu::noinline]] void splitCells(Buffer &buffer, size_t offset);
@@ -71,11 +71,14 @@ bool Access::isPrivate(const char *first, size_t size) const {
   });
 }
 
-Buffer *Access::findBuffer(const char *first) const {
-  for (Buffer &array : block.sharedArrays)
-    if (size_t(first - array.begin) < array.capacity)
-      return &array;
-  return block.core.memory.find(first);
+/// Whether an address that is in no buffer was yet not meant for the host's
+/// memory. Without a subscript, only its neighbourhood can tell.
+bool Access::isStray() const {
+  if (subscript)
+    return false;
+  const Buffer *last = block.getLastBuffer(site);
+  return (last && last->isNear(address, 4096)) ||
+         block.core.memory.isNeverHost(address);
 }
 
 /// `memref.load at [3, 16] of 16x16 by thread ...`.
@@ -92,7 +95,7 @@ std::string Access::describe() const {
           concat("..", subscript->end()[-1].index + subscript->extent - 1);
     text += concat(" at [", joinWith(indices, ", "), "] of shape ",
                    joinWith(sizes, "x"));
-  } else if (Buffer *buffer = findBuffer(address)) {
+  } else if (Buffer *buffer = block.findBuffer(address)) {
     text += concat(" at byte ", address - buffer->begin, " of ", buffer->size);
   }
   return concat(text, " by ", block.describe(block.number, thread.id));
@@ -112,9 +115,9 @@ std::string Access::describeEarlier(const Stamp &earlier) const {
 char *Access::fault() {
   block.requireOrder();
   const char *base = subscript ? subscript->base : address;
-  Buffer *buffer = findBuffer(base);
+  Buffer *buffer = block.findBuffer(base);
   if (!buffer)
-    buffer = findBuffer(address);
+    buffer = block.findBuffer(address);
 
   auto add = [&](const char *code, SiteId other, const auto &...what) {
     addFinding(code, site, other, [&] { return concat(describe(), what...); });
@@ -124,7 +127,7 @@ char *Access::fault() {
         getManifest().sites[buffer->site].line);
   else if (!isValid(subscript))
     add("out-of-bounds", 0, " is out of bounds");
-  else if (buffer || isPrivate(base, 0))
+  else if (buffer || isPrivate(base, 0) || isStray())
     add("out-of-bounds", 0, " is outside the memory that was allocated");
   else
     add("host-memory", 0,
@@ -149,9 +152,9 @@ char *Access::checkUncached(Buffer *&buffer) {
   if (isPrivate(address, bytes))
     return address;
   // Going by the base catches an access that lands in the next buffer.
-  Buffer *found = subscript ? findBuffer(subscript->base) : nullptr;
+  Buffer *found = subscript ? block.findBuffer(subscript->base) : nullptr;
   if (!found || found->kind == Buffer::Kind::Registered)
-    found = findBuffer(address);
+    found = block.findBuffer(address);
   if (!found || !found->contains(address, bytes))
     return fault();
   buffer = found;
@@ -320,9 +323,8 @@ const char *gpulspLoad(char *address, uint32_t bytes, uint32_t site,
       buffer->isOneCell(address, bytes) && isValid(subscript)) {
     Cell &cell = buffer->cells[(address - buffer->begin) >> buffer->cellShift];
     if (cell.write.block && cell.write.time < block.barrierTime &&
-        thread.isInStep &&
-        block.core.requests.recordExpected(site, instance, thread.getLane(),
-                                           address)) {
+        (!thread.isInStep || block.core.requests.recordExpected(
+                                 site, instance, thread.getLane(), address))) {
       --thread.budget;
       bool isFirst = cell.reads[0].time < block.barrierTime ||
                      cell.reads[0].thread == thread.id;

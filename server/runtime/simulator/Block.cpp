@@ -2,9 +2,9 @@
 
 #include "server/runtime/simulator/Block.h"
 #include "server/runtime/Text.h"
-#include "server/runtime/simulator/Findings.h"
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <mutex>
+#include <sys/mman.h>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
@@ -14,20 +14,24 @@ using State = Thread::State;
 
 constinit thread_local Thread *runtime::currentThread;
 
-static constexpr int accessesPerTurn = 1 << 16;
 static constexpr unsigned maxIdlePolls = 1 << 12;
 
 namespace {
 /// Stacks outlive their fibers, since mapping one costs more than most threads.
 class StackPool {
 public:
-  stack_context take() {
+  stack_context take(int64_t privateBytes) {
     std::scoped_lock lock(mutex);
-    if (stacks.empty())
-      return create();
-    stack_context stack = stacks.back();
-    stacks.pop_back();
-    return stack;
+    size_t bytes = (1 << 18) + privateBytes;
+    for (; !stacks.empty(); stacks.pop_back()) {
+      stack_context stack = stacks.back();
+      if (stack.size >= bytes) {
+        stacks.pop_back();
+        return stack;
+      }
+      munmap(static_cast<char *>(stack.sp) - stack.size, stack.size);
+    }
+    return create(bytes);
   }
   void giveBack(stack_context stack) {
     std::scoped_lock lock(mutex);
@@ -35,13 +39,9 @@ public:
   }
 
 private:
-  stack_context create() {
-    int64_t privateBytes = 0;
-    for (const KernelInfo &kernel : getManifest().kernels)
-      privateBytes = std::max(privateBytes, kernel.privateBytes);
+  stack_context create(size_t bytes) {
     stack_context stack =
-        boost::context::protected_fixedsize_stack((1 << 18) + privateBytes)
-            .allocate();
+        boost::context::protected_fixedsize_stack(bytes).allocate();
     // Tops at the same place in their pages would share a few cache sets.
     size_t stagger = numCreated++ % 16 * 256;
     stack.sp = static_cast<char *>(stack.sp) - stagger;
@@ -73,6 +73,7 @@ void Thread::wait(State reason, SiteId where) {
 }
 
 void Thread::meetWarp(SiteId where, uint32_t lanes, WarpAction action) {
+  ++numMeetings;
   warpLanes = lanes;
   warpAction = action;
   wait(State::AtWarpOp, where);
@@ -92,7 +93,7 @@ Block::Block(Core &core, Launch &launch)
   for (Thread &thread : threads) {
     thread.block = this;
     thread.id = &thread - threads.data();
-    thread.stack = stackPool.take();
+    thread.stack = stackPool.take(launch.kernel->privateBytes);
   }
 }
 
@@ -109,6 +110,7 @@ void Block::start(int64_t index) {
   // Times only grow, so those left from the last block order nothing.
   barrierTime = ++core.time;
   warpTimes = {};
+  namedBarriers = {};
   numIdlePolls = 0;
   hasTrapped = false;
   for (Buffer &array : sharedArrays)
@@ -117,7 +119,8 @@ void Block::start(int64_t index) {
     abandon(thread.other);
     thread.state = State::Ready;
     thread.budget = accessesPerTurn;
-    thread.isInStep = true;
+    thread.isInStep = core.countsTraffic;
+    thread.isHeld = false;
     thread.acquired = 0;
     thread.privateArrays.clear();
     thread.copies.clear();
@@ -157,6 +160,11 @@ bool Block::releaseWarpOps(std::span<Thread> warp) {
     waiting |= uint32_t(thread.state == State::AtWarpOp) << thread.getLane();
   }
   bool released = false;
+  uint32_t unmasked = 0;
+  for (Thread &thread : warp)
+    if (thread.state == State::AtWarpOp && !thread.warpLanes)
+      unmasked |= 1u << thread.getLane();
+  waiting &= ~unmasked;
   while (waiting) {
     Thread &first = warp[std::countr_zero(waiting)];
     uint32_t lanes = 0;
@@ -172,7 +180,22 @@ bool Block::releaseWarpOps(std::span<Thread> warp) {
     synchronizeLanes(warp, lanes, lanes == ~0u >> (warpSize - warp.size()));
     released = true;
   }
-  return released;
+  if (released || !unmasked)
+    return released;
+
+  // Lanes at an earlier op may still join those at a later one, so go first.
+  SiteId earliest = UINT32_MAX;
+  for (Thread &thread : warp)
+    if (unmasked >> thread.getLane() & 1)
+      earliest = std::min(earliest, thread.site);
+  for (Thread &thread : warp)
+    if (thread.site != earliest)
+      unmasked &= ~(1u << thread.getLane());
+  warp[std::countr_zero(unmasked)].warpAction(warp, unmasked);
+  for (Thread &thread : warp)
+    if (unmasked >> thread.getLane() & 1)
+      thread.state = State::Ready;
+  return true;
 }
 
 void Block::synchronizeLanes(std::span<Thread> warp, uint32_t lanes,
@@ -186,7 +209,7 @@ void Block::synchronizeLanes(std::span<Thread> warp, uint32_t lanes,
   forEachLane([&](Thread &thread) {
     thread.acquired = acquired;
     thread.state = State::Ready;
-    thread.isInStep = true;
+    thread.isInStep = core.countsTraffic;
   });
   if (isWhole) {
     warpTimes[warp[0].id / warpSize] = now;
@@ -216,67 +239,6 @@ bool Block::wakeThreads() {
   return isAnyReady;
 }
 
-static std::string describeWait(const Thread &thread) {
-  if (thread.state == State::Exited)
-    return "has exited";
-  return "waits at " + describeSite(thread.site);
-}
-
-/// Called when no thread can run. Returns whether any goes on.
-bool Block::releaseBarrier() {
-  auto first = std::ranges::find(threads, State::AtWarpOp, &Thread::state);
-  bool isDeadlock = first != threads.end();
-  if (!isDeadlock)
-    first = std::ranges::find(threads, State::AtBarrier, &Thread::state);
-  if (first == threads.end())
-    return false;
-
-  auto isMissing = [&](const Thread &thread) {
-    if (!isDeadlock)
-      return thread.state != State::AtBarrier || thread.site != first->site;
-    return thread.id / warpSize == first->id / warpSize &&
-           first->warpLanes >> thread.getLane() & 1 &&
-           thread.state != State::Exited &&
-           (thread.state != State::AtWarpOp ||
-            thread.warpLanes != first->warpLanes ||
-            thread.warpAction != first->warpAction);
-  };
-  auto missing = std::ranges::find_if(threads, isMissing);
-  if (missing != threads.end() && !hasTrapped) {
-    if (core.isCalledOff) {
-      *core.isCalledOff = true;
-      return false;
-    }
-    addFinding("divergent-barrier", first->site, missing->site, [&] {
-      return concat(getManifest().sites[first->site].op, " is reached by ",
-                    describe(number, first->id), ", but ",
-                    describe(number, missing->id), ' ', describeWait(*missing),
-                    isDeadlock ? ", so neither can go on" : "");
-    });
-  }
-  if (isDeadlock)
-    return false;
-
-  uint32_t acquired = 0;
-  uint64_t numArrived = 0, numTrue = 0;
-  for (Thread &thread : threads)
-    if (thread.state == State::AtBarrier) {
-      acquired = std::max(acquired, thread.acquired);
-      ++numArrived;
-      numTrue += thread.result;
-    }
-  for (Thread &thread : threads)
-    if (thread.state == State::AtBarrier) {
-      thread.state = State::Ready;
-      thread.budget = accessesPerTurn;
-      thread.isInStep = true;
-      thread.acquired = acquired;
-      thread.result = numArrived << 32 | numTrue;
-    }
-  barrierTime = ++core.time;
-  return true;
-}
-
 Block::Outcome Block::run() {
   while (true) {
     for (size_t first = 0; first < threads.size(); first += warpSize)
@@ -294,6 +256,13 @@ Block::Outcome Block::run() {
     if (!releaseBarrier())
       return Outcome::Finished;
   }
+}
+
+Buffer *Block::findBuffer(const char *address) {
+  for (Buffer &array : sharedArrays)
+    if (size_t(address - array.begin) < array.capacity)
+      return &array;
+  return core.memory.find(address);
 }
 
 void Block::requireOrder() {

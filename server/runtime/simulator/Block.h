@@ -17,6 +17,8 @@ namespace mlir::gpulsp::runtime {
 struct Block;
 struct Thread;
 
+constexpr int accessesPerTurn = 1 << 16;
+
 /// Computes the `result` of each of `lanes` once all have arrived.
 using WarpAction = void (*)(std::span<Thread> warp, uint32_t lanes);
 
@@ -29,13 +31,15 @@ struct Thread {
     Spinning,
     AtWarpOp,
     AtBarrier,
+    AtNamedBarrier,
     Exited,
   };
 
   unsigned getLane() const { return id % warpSize; }
   /// Hands control to the block until the thread is ready again.
   void wait(State reason, SiteId where);
-  /// Waits for those of `lanes` that have not exited, then runs `action`.
+  /// Waits for those of `lanes` that have not exited, then runs `action`. With
+  /// no `lanes`, meets those that come to the same op, and orders nothing.
   void meetWarp(SiteId where, uint32_t lanes, WarpAction action);
   [[noreturn]] void exit();
 
@@ -58,8 +62,14 @@ struct Thread {
   uint64_t changesSeen;
   uint32_t warpLanes;
   WarpAction warpAction;
-  const void *operands;
+  void *operands;
   uint64_t result;
+  /// The barrier's number, if threads may reach it by different ops.
+  std::optional<unsigned> barrierName;
+  /// Has arrived at a barrier that lacks further warps.
+  bool isHeld;
+  /// How often it has met others, from whom it may have learnt something.
+  uint64_t numMeetings;
 
   /// The targets of its `cp.async`s that it has not waited for, oldest first.
   struct Copy {
@@ -108,6 +118,8 @@ struct Block {
       return true;
     return access.time <= thread.acquired && isReleased(access);
   }
+  /// The workgroup array or global buffer whose capacity holds `address`.
+  Buffer *findBuffer(const char *address);
   Buffer *&getLastBuffer(SiteId site) {
     return lastBuffers[site % lastBuffers.size()];
   }
@@ -136,6 +148,12 @@ struct Block {
   /// When the whole block, and each whole warp, last met.
   uint32_t barrierTime;
   std::array<uint32_t, 32> warpTimes;
+  /// What has arrived at each barrier that counts threads.
+  struct NamedBarrier {
+    uint32_t numThreads;
+    uint64_t counts;
+  };
+  std::array<NamedBarrier, 16> namedBarriers;
   unsigned numIdlePolls;
   /// A thread has failed an assertion, which explains why it is missing.
   bool hasTrapped;
@@ -150,6 +168,7 @@ private:
   void synchronizeLanes(std::span<Thread> warp, uint32_t lanes, bool isWhole);
   bool wakeThreads();
   bool releaseBarrier();
+  bool reportHeldThread();
   bool isCalledOff() const { return core.isCalledOff && *core.isCalledOff; }
 };
 

@@ -4,6 +4,7 @@
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Access.h"
 #include "server/runtime/simulator/Findings.h"
+#include "server/runtime/simulator/Intrinsics.h"
 #include <cstring>
 
 using namespace mlir::gpulsp;

@@ -28,6 +28,14 @@ void runtime::addFinding(const char *code, SiteId site, SiteId other,
   finding.otherColumn = sites[other].column;
 }
 
+bool runtime::hasFinding(std::string_view code) {
+  std::scoped_lock lock(mutex);
+  for (const auto &[key, finding] : findings)
+    if (finding.code == code)
+      return true;
+  return false;
+}
+
 void runtime::printFindings() {
   std::scoped_lock lock(mutex);
   for (auto [key, finding] : findings) {
@@ -35,6 +43,7 @@ void runtime::printFindings() {
       finding.message += concat(" (", finding.count, " times)");
     report(finding);
   }
+  findings.clear();
 }
 
 std::string runtime::describeSite(SiteId site) {

@@ -13,7 +13,10 @@ namespace mlir::gpulsp::runtime {
 void addFinding(const char *code, SiteId site, SiteId other,
                 const std::function<std::string()> &describe);
 
-/// Reports them, in the order of their lines.
+/// Whether a fault with this code has been counted.
+bool hasFinding(std::string_view code);
+
+/// Reports and forgets them, in the order of their lines.
 void printFindings();
 
 /// `memref.store on line 12`.

@@ -1,11 +1,11 @@
-//===- Intrinsics.cpp - Registers, barriers and warp operations -----------===//
+//===- Intrinsics.cpp - Registers, memory and warp operations -------------===//
 //
 // What a kernel calls in place of the NVVM intrinsics that concern threads.
 //
 //===----------------------------------------------------------------------===//
 
+#include "server/runtime/simulator/Intrinsics.h"
 #include "server/runtime/Text.h"
-#include "server/runtime/simulator/Block.h"
 #include "server/runtime/simulator/Findings.h"
 #include <cstring>
 
@@ -198,14 +198,13 @@ void gpulspFree(SiteId site, char *data) {
   buffer->free(site);
 }
 
-uint32_t gpulspBarrier(SiteId site, BarrierOp op, uint32_t predicate) {
-  Thread &thread = *currentThread;
-  thread.result = predicate;
-  thread.wait(Thread::State::AtBarrier, site);
-  uint32_t numArrived = thread.result >> 32, numTrue = thread.result;
-  return op == BarrierOp::Count ? numTrue
-         : op == BarrierOp::All ? numTrue == numArrived
-                                : numTrue != 0;
+uint32_t gpulspActiveMask(SiteId site) {
+  currentThread->meetWarp(site, 0, [](std::span<Thread> warp, uint32_t lanes) {
+    for (Thread &thread : warp)
+      if (lanes >> thread.getLane() & 1)
+        thread.result = lanes;
+  });
+  return currentThread->result;
 }
 
 uint64_t gpulspWarpOp(SiteId site, WarpOp op, uint32_t lanes, uint32_t value,

@@ -9,6 +9,7 @@
 #include <array>
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <unordered_map>
 
 namespace mlir::gpulsp::runtime {
@@ -25,14 +26,16 @@ inline Coordinates toCoordinates(int64_t index, const int64_t (&sizes)[3]) {
 /// over.
 using StreamClock = std::array<uint32_t, numStreams>;
 
+/// Runs one thread, given the parameters.
+using KernelCode = std::function<void(const char *)>;
+
 /// An asynchronous copy is a launch too, of one block and with no kernel.
 struct Launch {
   /// Its place among the launches of the program, from 1.
   uint64_t number;
   SiteId site;
-  const KernelInfo *kernel;
-  /// Runs one thread, given the parameters.
-  void (*code)(const char *);
+  std::optional<KernelInfo> kernel;
+  KernelCode code;
   std::vector<char> parameters;
   LaunchShape shape;
   Stream stream;
@@ -75,6 +78,9 @@ struct Core {
   /// How many accesses have changed memory.
   uint64_t numChanges = 0;
 
+  bool hasHung = false;
+
+  bool countsTraffic = false;
   RequestLog requests;
   TrafficTotals traffic;
 

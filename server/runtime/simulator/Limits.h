@@ -7,9 +7,11 @@
 
 namespace mlir::gpulsp::runtime {
 
-/// Ends the program if the launch is past a limit of its architecture.
-void checkLimits(SiteId site, const KernelInfo &kernel,
-                 const LaunchShape &shape);
+/// Says which limit a launch is past. Empty if there is none.
+std::string findExceededLimit(const Limits &limits, int64_t staticSharedBytes,
+                              int64_t localBytes, const LaunchShape &shape);
+/// The same for the size of a buffer, which this machine's memory limits.
+std::string findExceededLimit(size_t bufferBytes);
 
 } // namespace mlir::gpulsp::runtime
 

@@ -2,11 +2,16 @@
 
 #include "server/runtime/simulator/Memory.h"
 #include "server/runtime/Text.h"
+#include <algorithm>
 #include <cstring>
 #include <sys/mman.h>
+#include <unistd.h>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
+
+/// Unused addresses on each side of an allocation.
+static constexpr size_t gapBytes = 1 << 20;
 
 Pages::Pages(size_t bytes) {
   void *data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
@@ -27,8 +32,9 @@ Buffer::Buffer(Kind kind, SiteId site, size_t size, char *existing)
   if (!existing) {
     constexpr size_t padding = 512;
     capacity += padding;
-    dataPages = Pages(capacity);
-    begin = dataPages.get();
+    size_t gap = isFromAlloc() ? gapBytes : 0;
+    dataPages = Pages(capacity + 2 * gap);
+    begin = dataPages.get() + gap;
   }
   if (kind == Kind::Device || kind == Kind::Workgroup) {
     writtenPages = Pages(capacity);
@@ -85,6 +91,15 @@ Buffer *GlobalMemory::find(const char *address) {
     return nullptr;
   Buffer &buffer = std::prev(next)->second;
   return address < buffer.begin + buffer.capacity ? &buffer : nullptr;
+}
+
+bool GlobalMemory::isNeverHost(const char *address) const {
+  const char *page = address - uintptr_t(address) % sysconf(_SC_PAGESIZE);
+  return msync(const_cast<char *>(page), 1, MS_ASYNC) != 0 ||
+         std::ranges::any_of(buffers, [&](const auto &entry) {
+           return entry.second.isFromAlloc() &&
+                  entry.second.isNear(address, gapBytes);
+         });
 }
 
 std::vector<const char *> GlobalMemory::findRegistered(const char *data,

@@ -62,6 +62,9 @@ struct Buffer {
   bool contains(const char *address, size_t bytes) const {
     return size_t(address - begin) < size && address + bytes <= begin + size;
   }
+  bool isNear(const char *address, size_t distance) const {
+    return size_t(address - begin) + distance < size + 2 * distance;
+  }
   bool isAligned(size_t offset, size_t bytes) const {
     return ((offset | bytes) & ((1u << cellShift) - 1)) == 0;
   }
@@ -103,6 +106,8 @@ public:
   Buffer &add(Buffer buffer);
   /// The buffer whose capacity holds `address`, if any.
   Buffer *find(const char *address);
+  /// Whether `address` is in the gap around an allocation, or is not mapped.
+  bool isNeverHost(const char *address) const;
   /// Merges the range with the registrations that it overlaps.
   void registerHost(SiteId site, char *data, size_t bytes);
   /// The registrations that start in the range.

@@ -1,22 +1,29 @@
 //===- Printing.cpp - printf and assertions in kernels --------------------===//
 
 #include "server/runtime/Text.h"
-#include "server/runtime/simulator/Block.h"
 #include "server/runtime/simulator/Findings.h"
+#include "server/runtime/simulator/Intrinsics.h"
 #include <cstring>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
+/// From `address` to the end of the memory that it lies in.
+static std::span<const char> getBytesFrom(const char *address) {
+  for (std::span<char> array : currentThread->privateArrays)
+    if (size_t(address - array.data()) < array.size())
+      return {address, array.data() + array.size()};
+  Buffer *buffer = currentThread->block->findBuffer(address);
+  if (!buffer || !buffer->contains(address, 1))
+    return {};
+  return {address, buffer->begin + buffer->size};
+}
+
 namespace {
-/// The arguments of `vprintf`: each aligned to its size, in a private array.
+/// The arguments of `vprintf`: each aligned to its size.
 class Arguments {
 public:
-  explicit Arguments(const char *data) {
-    for (std::span<char> array : currentThread->privateArrays)
-      if (array.data() == data)
-        bytes = array;
-  }
+  explicit Arguments(const char *data) : bytes(getBytesFrom(data)) {}
 
   /// Zero, once a format asks for more than it was given.
   template <typename T>
@@ -27,21 +34,23 @@ public:
       std::memcpy(&value, &bytes[next],
                   std::min(sizeof(T), bytes.size() - next));
     next += sizeof(T);
+    ++numTaken;
     return value;
   }
 
+  int32_t numTaken = 0;
+
 private:
-  std::span<char> bytes;
+  std::span<const char> bytes;
   size_t next = 0;
 };
 } // namespace
 
-/// The string at `address`, as far as it lies in global memory.
 static std::string readString(const char *address) {
-  Buffer *buffer = currentThread->block->core.memory.find(address);
-  if (!buffer || !buffer->contains(address, 1))
+  std::span<const char> bytes = getBytesFrom(address);
+  if (bytes.empty())
     return "(invalid)";
-  return {address, strnlen(address, buffer->begin + buffer->size - address)};
+  return {address, strnlen(address, bytes.size())};
 }
 
 static void printConversion(std::string flags, std::string_view length,
@@ -85,7 +94,7 @@ extern "C" int32_t gpulspPrintf(const char *formatAddress, const char *data) {
       break;
     printConversion({flags, length}, {length, at}, *at, arguments);
   }
-  return 0;
+  return arguments.numTaken;
 }
 
 /// Prints what the CUDA driver would.
@@ -110,13 +119,15 @@ extern "C" void gpulspFailAssertion(SiteId site, const char *message,
   thread.exit();
 }
 
-extern "C" void gpulspTrap(SiteId site) {
+void runtime::trap(SiteId site, const std::string &what, const char *code) {
   Thread &thread = *currentThread;
   Block &block = *thread.block;
   block.requireOrder();
-  addFinding("run-failed", site, 0, [&] {
-    return block.describe(block.number, thread.id) + " traps";
+  addFinding(code, site, 0, [&] {
+    return concat(block.describe(block.number, thread.id), ' ', what);
   });
   block.hasTrapped = true;
   thread.exit();
 }
+
+extern "C" void gpulspTrap(SiteId site) { trap(site, "traps"); }

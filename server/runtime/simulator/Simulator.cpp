@@ -7,168 +7,62 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "server/runtime/simulator/Simulator.h"
 #include "server/runtime/Text.h"
-#include "server/runtime/simulator/Block.h"
 #include "server/runtime/simulator/Copies.h"
-#include "server/runtime/simulator/Findings.h"
-#include "server/runtime/simulator/Limits.h"
 #include <cstring>
 #include <ctime>
-#include <list>
-#include <mutex>
-#include <set>
 #include <thread>
-#include <unistd.h>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
-// These come from the compiled module.
-extern "C" {
-struct CompiledKernel {
-  void (*run)(const char *parameters);
-  /// Copies the parameters into `parameterBytes` bytes.
-  void (*pack)(void **parameters, char *packed);
-  int64_t parameterBytes;
-};
-struct CompiledGlobal {
-  char *data;
-  int64_t bytes;
-};
-extern const CompiledKernel gpulspKernels[];
-/// Ends with a null entry.
-extern const CompiledGlobal gpulspGlobals[];
-}
-
 /// Each needs two mappings for its stack, and Linux allows about 65,000.
 static constexpr int64_t maxLiveThreads = 16384;
 
-namespace {
-class Simulator : public Backend {
-public:
-  Simulator() {
-    core.launches = &launches;
-    for (const CompiledGlobal *global = gpulspGlobals; global->data; ++global)
-      memory.add(Buffer(Buffer::Kind::Global, 0, global->bytes, global->data));
-  }
+static void join(StreamClock &clock, const StreamClock &other) {
+  std::ranges::transform(clock, other, clock.begin(), std::ranges::max);
+}
 
-  std::string describe() const override {
-    return "Running on the CPU simulator, not on a GPU";
-  }
+GlobalMemory &Simulator::changeMemory() {
+  for (Block &block : waiting)
+    block.lastBuffers = {};
+  return memory;
+}
 
-  void selectDevice(SiteId site, int index) override {
-    if (index != 0)
-      fail(site, "the simulator has only device 0");
-  }
+void Simulator::waitFor(Stream stream, const StreamClock &clock) {
+  join(clocks[stream], clock);
+}
 
-  void waitFor(SiteId, Stream stream, Stream other) override {
-    join(clocks[stream], clocks[other]);
-  }
+void Simulator::synchronize(Stream stream) {
+  finishStream(stream);
+  for (Stream other = 0; other < numStreams; ++other)
+    if (other == stream || stream == defaultStream)
+      join(hostClock, clocks[other]);
+  if (std::ranges::all_of(clocks, [&](const StreamClock &clock) {
+        return std::ranges::equal(clock, hostClock, std::less_equal());
+      }))
+    forgetLaunches();
+}
 
-  void synchronize(SiteId, Stream stream) override {
-    finishStream(stream);
-    for (Stream other = 0; other < numStreams; ++other)
-      if (other == stream || stream == defaultStream)
-        join(hostClock, clocks[other]);
-    if (std::ranges::all_of(clocks, [&](const StreamClock &clock) {
-          return std::ranges::equal(clock, hostClock, std::less_equal());
-        }))
-      forgetLaunches();
-  }
+void Simulator::deallocate(SiteId site, char *data) {
+  finishStream(defaultStream);
+  Buffer *buffer = findLive(site, data, 0);
+  if (!buffer || !buffer->isFromAlloc())
+    fail(site, "gpu.dealloc of memory that gpu.alloc did not allocate");
+  buffer->free(site);
+}
 
-  char *allocate(SiteId site, size_t bytes, bool hostShared) override {
-    // With its shadow, a buffer can take eleven times its size.
-    size_t limit = sysconf(_SC_PHYS_PAGES) / 11 * sysconf(_SC_PAGESIZE);
-    if (bytes > limit)
-      fail(site,
-           concat("a buffer of ", bytes, " bytes is too large to simulate; ",
-                  "this machine has memory for ", limit),
-           "too-large");
-    auto kind = hostShared ? Buffer::Kind::HostShared : Buffer::Kind::Device;
-    return memory.add(Buffer(kind, site, bytes)).begin;
-  }
-
-  void deallocate(SiteId site, Stream, char *data) override {
-    finishStream(defaultStream);
-    Buffer *buffer = findLive(site, data, 0);
-    if (!buffer || !buffer->isFromAlloc())
-      fail(site, "gpu.dealloc of memory that gpu.alloc did not allocate");
-    buffer->free(site);
-  }
-
-  void copy(SiteId site, Stream stream, char *to, const char *from,
-            size_t bytes) override;
-
-  void registerHost(SiteId site, char *data, size_t bytes) override {
-    forgetCachedBuffers();
-    memory.registerHost(site, data, bytes);
-  }
-
-  void unregisterHost(SiteId, char *data, size_t bytes) override {
-    forgetCachedBuffers();
-    for (const char *begin : memory.findRegistered(data, bytes))
-      memory.remove(begin);
-  }
-
-  char *createTensorMap(const TensorMap &) override {
-    fail(0, "the simulator does not support nvgpu.tma.create.descriptor");
-  }
-
-  void launch(SiteId site, Stream stream, unsigned kernel,
-              const LaunchShape &shape, void **parameters) override;
-
-  std::pair<SiteId, std::string> getProgress() override {
-    std::scoped_lock lock(launchesMutex);
-    for (const Launch &launch : launches)
-      if (!launch.isOver())
-        return {launch.site,
-                concat("in launch number ", launch.number, ", after ",
-                       launch.numFinished.load(), " of its ",
-                       launch.shape.getNumBlocks(), " blocks")};
-    return {};
-  }
-
-  void summarize() override {
-    printFindings();
-    core.traffic.print();
-  }
-
-private:
-  static void join(StreamClock &clock, const StreamClock &other) {
-    std::ranges::transform(clock, other, clock.begin(), std::ranges::max);
-  }
-
-  Buffer *findLive(SiteId site, const char *data, size_t bytes);
-  void forgetCachedBuffers() {
-    for (Block &block : waiting)
-      block.lastBuffers = {};
-  }
-  void forgetLaunches();
-  void numberBlocks(Launch &launch);
-  Launch &enqueue(SiteId site, Stream stream, const LaunchShape &shape);
-  const Launch &enqueueCopy(SiteId site, Stream stream);
-  bool runInParallel(Launch &launch);
-  Block::Outcome runBlock(Block &block);
-  void runInOrder();
-  void finishStream(Stream stream);
-
-  GlobalMemory memory;
-  Core core{memory};
-  /// Since the last point at which all earlier ones were over.
-  std::deque<Launch> launches;
-  /// Guards that list against the thread that reports progress.
-  std::mutex launchesMutex;
-  uint64_t numLaunches = 0;
-  uint32_t nextBlock = 1;
-  /// Those whose last launch was too short to be worth starting threads for.
-  std::set<unsigned> quickKernels;
-  StreamClock hostClock = {}, clocks[numStreams] = {};
-  /// The launches with blocks left to start, and the blocks that wait for
-  /// another block.
-  std::deque<Launch *> starting;
-  std::list<Block> waiting;
-};
-} // namespace
+std::pair<SiteId, std::string> Simulator::getProgress() {
+  std::scoped_lock lock(launchesMutex);
+  for (const Launch &launch : launches)
+    if (!launch.isOver())
+      return {launch.site,
+              concat("in launch number ", launch.number, ", after ",
+                     launch.numFinished.load(), " of its ",
+                     launch.shape.getNumBlocks(), " blocks")};
+  return {};
+}
 
 /// The buffer that a host op uses, unless it is plain host memory.
 Buffer *Simulator::findLive(SiteId site, const char *data, size_t bytes) {
@@ -256,10 +150,9 @@ void Simulator::copy(SiteId site, Stream stream, char *to, const char *from,
     std::memset(written, 1, bytes);
 }
 
-void Simulator::launch(SiteId site, Stream stream, unsigned kernel,
-                       const LaunchShape &shape, void **parameters) {
-  const KernelInfo &info = getManifest().kernels[kernel];
-  checkLimits(site, info, shape);
+void Simulator::launch(SiteId site, Stream stream, const KernelInfo &kernel,
+                       KernelCode code, const LaunchShape &shape,
+                       std::vector<char> parameters) {
   finishStream(stream);
   if (stream == defaultStream)
     forgetLaunches();
@@ -267,24 +160,24 @@ void Simulator::launch(SiteId site, Stream stream, unsigned kernel,
   std::unique_lock lock(launchesMutex);
   Launch &launch = enqueue(site, stream, shape);
   launch.number = ++numLaunches;
-  launch.kernel = &info;
-  launch.code = gpulspKernels[kernel].run;
-  launch.parameters.resize(gpulspKernels[kernel].parameterBytes);
-  gpulspKernels[kernel].pack(parameters, launch.parameters.data());
+  launch.kernel = kernel;
+  launch.code = std::move(code);
+  launch.parameters = std::move(parameters);
   lock.unlock();
 
   // A later launch may race with an asynchronous one, and which access it then
   // finds in the shadow must not depend on timing.
-  bool needsOneCore = stream != defaultStream || quickKernels.contains(kernel);
+  bool needsOneCore =
+      stream != defaultStream || quickKernels.contains(kernel.name);
   std::clock_t start = std::clock();
   if (needsOneCore || !runInParallel(launch)) {
     starting.push_back(&launch);
     runInOrder();
   }
   if (std::clock() - start < CLOCKS_PER_SEC / 1000)
-    quickKernels.insert(kernel);
+    quickKernels.insert(kernel.name);
   else
-    quickKernels.erase(kernel);
+    quickKernels.erase(kernel.name);
   clocks[stream][stream] = launch.firstBlock;
 }
 
@@ -303,6 +196,7 @@ bool Simulator::runInParallel(Launch &launch) {
     Core &own = cores.emplace_back(memory);
     own.launches = &launches;
     own.firstBlock = core.firstBlock;
+    own.countsTraffic = core.countsTraffic;
     own.isCalledOff = &isCalledOff;
     threads.emplace_back([&] {
       prepareThreadForCrash();
@@ -321,8 +215,9 @@ bool Simulator::runInParallel(Launch &launch) {
   threads.clear();
 
   if (!isCalledOff) {
-    for (const Core &own : cores)
-      core.traffic.add(own.traffic);
+    if (core.countsTraffic)
+      for (const Core &own : cores)
+        core.traffic.add(own.traffic);
     return true;
   }
   for (const Core &own : cores)
@@ -406,8 +301,4 @@ void Simulator::finishStream(Stream stream) {
                         " threads are waiting");
     fail(thread.site, message, "divergent-barrier");
   }
-}
-
-std::unique_ptr<Backend> runtime::createSimulator() {
-  return std::make_unique<Simulator>();
 }

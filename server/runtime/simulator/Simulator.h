@@ -1,0 +1,79 @@
+//===- Simulator.h - Running kernels on the CPU ---------------------------===//
+//
+// Memory, streams and the order of blocks, for compiled kernels and for those
+// that the CPU driver interprets. A call that cannot go on ends in `fail`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPULSP_SERVER_RUNTIME_SIMULATOR_SIMULATOR_H
+#define GPULSP_SERVER_RUNTIME_SIMULATOR_SIMULATOR_H
+
+#include "server/runtime/simulator/Block.h"
+#include <list>
+#include <mutex>
+#include <set>
+
+namespace mlir::gpulsp::runtime {
+
+class Simulator {
+public:
+  explicit Simulator(bool countsTraffic) {
+    core.launches = &launches;
+    core.countsTraffic = countsTraffic;
+  }
+
+  /// To be called before memory is registered or unregistered.
+  GlobalMemory &changeMemory();
+  GlobalMemory &getMemory() { return memory; }
+  void deallocate(SiteId site, char *data);
+  void copy(SiteId site, Stream stream, char *to, const char *from,
+            size_t bytes);
+
+  /// Returns once all blocks are over, or wait for memory to change.
+  void launch(SiteId site, Stream stream, const KernelInfo &kernel,
+              KernelCode code, const LaunchShape &shape,
+              std::vector<char> parameters);
+  bool hasWaitingBlocks() const { return !waiting.empty(); }
+  /// Whether a block was given up, because its threads waited for each other.
+  bool hasHung() const { return core.hasHung; }
+
+  /// What `stream` has done and waited for so far.
+  const StreamClock &getClock(Stream stream) const { return clocks[stream]; }
+  void waitFor(Stream stream, const StreamClock &clock);
+  void synchronize(Stream stream);
+
+  /// As `Backend::getProgress`.
+  std::pair<SiteId, std::string> getProgress();
+  const TrafficTotals &getTraffic() const { return core.traffic; }
+
+private:
+  Buffer *findLive(SiteId site, const char *data, size_t bytes);
+  void forgetLaunches();
+  void numberBlocks(Launch &launch);
+  Launch &enqueue(SiteId site, Stream stream, const LaunchShape &shape);
+  const Launch &enqueueCopy(SiteId site, Stream stream);
+  bool runInParallel(Launch &launch);
+  Block::Outcome runBlock(Block &block);
+  void runInOrder();
+  void finishStream(Stream stream);
+
+  GlobalMemory memory;
+  Core core{memory};
+  /// Since the last point at which all earlier ones were over.
+  std::deque<Launch> launches;
+  /// Guards that list against the thread that reports progress.
+  std::mutex launchesMutex;
+  uint64_t numLaunches = 0;
+  uint32_t nextBlock = 1;
+  /// Those whose last launch was too short to be worth starting threads for.
+  std::set<std::string> quickKernels;
+  StreamClock hostClock = {}, clocks[numStreams] = {};
+  /// The launches with blocks left to start, and the blocks that wait for
+  /// another block.
+  std::deque<Launch *> starting;
+  std::list<Block> waiting;
+};
+
+} // namespace mlir::gpulsp::runtime
+
+#endif // GPULSP_SERVER_RUNTIME_SIMULATOR_SIMULATOR_H
