@@ -1,5 +1,5 @@
-# The CUDA headers are optional. Without them there is no GPU back end and no
-# occupancy; everything else works. scripts/install-cuda puts them in build/cuda.
+# The CUDA headers are optional. Without them there is no occupancy; everything
+# else works. scripts/install-cuda puts them in build/cuda.
 option(GPULSP_USE_CUDA "Use the CUDA headers if they are found" ON)
 add_library(gpulsp-cuda-headers INTERFACE)
 find_path(GPULSP_CUDA_INCLUDE_DIR cuda_occupancy.h

@@ -7,6 +7,8 @@ include(CMakePackageConfigHelpers)
 set_target_properties(mlir-gpu-lsp mlir-gpu-opt PROPERTIES
   INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 install(TARGETS mlir-gpu-lsp mlir-gpu-opt COMPONENT Runtime)
+install(TARGETS gpulsp-ptx-driver DESTINATION ${GPULSP_PTX_DRIVER_FOLDER}
+  COMPONENT Runtime)
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/mlir-gpu-lsp
   COMPONENT Runtime)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT Runtime)
@@ -28,7 +30,7 @@ install(TARGETS ${libraries} EXPORT Targets
 install(EXPORT Targets NAMESPACE gpulsp:: DESTINATION ${package}
   COMPONENT Development)
 install(DIRECTORY passes server DESTINATION ${headers} COMPONENT Development
-  FILES_MATCHING PATTERN *.h PATTERN *.def)
+  FILES_MATCHING PATTERN *.h PATTERN *.def PATTERN ptx EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/passes DESTINATION ${headers}
   COMPONENT Development FILES_MATCHING PATTERN *.h.inc PATTERN CMakeFiles EXCLUDE)
 

@@ -1,4 +1,5 @@
 add_subdirectory(runtime)
+add_subdirectory(ptx)
 add_subdirectory(text)
 add_subdirectory(document)
 add_subdirectory(device)

@@ -1,8 +1,6 @@
 //===- Build.cpp - mlir-gpu-lsp build -------------------------------------===//
 
 #include "server/cli/ProgramCommand.h"
-#include "server/device/Toolkit.h"
-#include "server/runtime/CudaDriver.h"
 #include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -38,10 +36,7 @@ LogicalResult BuildCommand::chooseDevice(ProgramOptions &options) {
     return success();
   // The driver compiles PTX for any newer GPU.
   options.target.preferPortable();
-  if (!hasCudaBackend)
-    failRun("mlir-gpu-lsp was built without the CUDA headers; " +
-            howToGetToolkit + ", and build it again");
-  return success(hasCudaBackend);
+  return success();
 }
 
 /// Replaces `to` in one step, so that a copy which is running is not disturbed.

@@ -1,7 +1,9 @@
 gpulsp_add_layer(cli USES lsp registry LINKS nlohmann_json::nlohmann_json)
+target_link_libraries(gpulsp-cli PRIVATE gpulsp-cuda-headers)
 
 add_executable(mlir-gpu-lsp main.cpp)
 target_link_libraries(mlir-gpu-lsp PRIVATE gpulsp-cli)
+add_dependencies(mlir-gpu-lsp gpulsp-ptx-driver)
 # MLIR allocates so much that the allocator is a fifth of the time to read it.
 # A sanitizer brings its own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

@@ -38,11 +38,16 @@ public:
       printFound("Linker", *linker);
     else
       printMissing("Linker", "run and build", "Install g++.");
-    if (hasCudaBackend)
-      printFound("CUDA headers", "built in");
+    if (llvm::Expected<std::string> path = findCpuDriver())
+      printFound("CPU driver", *path);
     else
-      printMissing("CUDA headers", "GPUs and occupancy",
-                   "To get them, " + howToGetToolkit + ", and build again.");
+      printMissing("CPU driver", "run --on ptx", toString(path.takeError()));
+#ifdef GPULSP_HAS_CUDA_HEADERS
+    printFound("CUDA headers", "built in");
+#else
+    printMissing("CUDA headers", "occupancy",
+                 "To get them, " + howToGetToolkit + ", and build again.");
+#endif
     printToolkitPart("ptxas", ToolkitPart::Ptxas, "registers and SASS");
     printToolkitPart("nvdisasm", ToolkitPart::Nvdisasm, "SASS");
     printToolkitPart("libdevice", ToolkitPart::Libdevice, "math on a GPU");
@@ -50,7 +55,7 @@ public:
     GpuSearch search = findGpus();
     if (!search.driverVersion.empty())
       printFound("Driver", "CUDA " + search.driverVersion);
-    else if (hasCudaBackend)
+    else
       printMissing("Driver", "GPUs",
                    "Install NVIDIA's driver, version 530 or newer.");
     for (const Gpu &gpu : search.gpus)

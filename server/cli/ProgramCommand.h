@@ -17,7 +17,7 @@ public:
   ExitStatus run(const DialectRegistry &registry) final;
 
 protected:
-  enum class Device { Auto, Gpu, Simulator };
+  enum class Device { Auto, Gpu, Simulator, Ptx };
 
   /// Sets where the program runs, and may choose a better target than the
   /// default. Reports why if it can run nowhere.

@@ -1,6 +1,7 @@
 //===- Run.cpp - mlir-gpu-lsp run -----------------------------------------===//
 
 #include "server/cli/ProgramCommand.h"
+#include "server/device/Toolkit.h"
 #include "server/runtime/CudaDriver.h"
 #include "server/runtime/Text.h"
 #include "llvm/Support/StringSaver.h"
@@ -26,7 +27,9 @@ private:
       cl::values(
           clEnumValN(Device::Auto, "auto", "a GPU if there is one (default)"),
           clEnumValN(Device::Gpu, "gpu", "a GPU"),
-          clEnumValN(Device::Simulator, "sim", "the CPU simulator"))};
+          clEnumValN(Device::Simulator, "sim", "the CPU simulator"),
+          clEnumValN(Device::Ptx, "ptx",
+                     "the CPU, which executes the PTX that a GPU would get"))};
   cl::opt<double> timeout{
       "timeout", cl::sub(sub), cl::value_desc("SECONDS"),
       cl::desc("When to stop the program; 0 for never (default 60, or never "
@@ -34,6 +37,7 @@ private:
   cl::opt<std::string> launcher{
       "launcher", cl::sub(sub), cl::value_desc("COMMAND"),
       cl::desc("What starts the program, such as 'srun --gpus=1'")};
+  std::string cpuDriver;
 };
 } // namespace
 
@@ -42,8 +46,17 @@ LogicalResult RunCommand::chooseDevice(ProgramOptions &options) {
   if (options.runsOnSimulator)
     return success();
 
+  if (device == Device::Ptx) {
+    options.runsOnGpu = true;
+    llvm::Error error = findCpuDriver().moveInto(cpuDriver);
+    if (!error)
+      return success();
+    failRun("cannot execute PTX: " + toString(std::move(error)));
+    return failure();
+  }
+
   // A launcher may go to another machine, so the program decides there.
-  if (!launcher.empty() && hasCudaBackend) {
+  if (!launcher.empty()) {
     options.runsOnGpu = true;
     options.runsOnSimulator = device == Device::Auto;
     options.target.preferPortable();
@@ -79,6 +92,10 @@ ExitStatus RunCommand::use(Program program) {
   options.command.push_back(program.path);
   if (format == ReportFormat::Json)
     options.command.push_back("--format=json");
+  if (device == Device::Ptx)
+    options.command.push_back("--cpu-driver=" + cpuDriver);
+  else if (device == Device::Gpu)
+    options.command.push_back("--gpu-only");
   double seconds = timeout.getNumOccurrences() ? timeout
                    : words.empty()             ? defaultTimeout
                                                : 0;

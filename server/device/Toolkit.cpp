@@ -41,6 +41,15 @@ llvm::Expected<std::string> gpulsp::findInToolkit(ToolkitPart part) {
                                  " was not found; " + howToGetToolkit);
 }
 
+llvm::Expected<std::string> gpulsp::findCpuDriver() {
+  constexpr StringLiteral file = "/lib/mlir-gpu-lsp/ptx-driver/libcuda.so.1";
+  std::string self = fs::getMainExecutable(nullptr, nullptr);
+  std::string path = (parent_path(parent_path(self)) + file).str();
+  if (fs::exists(path))
+    return path;
+  return llvm::createStringError(path + " was not found");
+}
+
 bool gpulsp::hasInToolkit(ToolkitPart part) {
   return !llvm::errorToBool(findInToolkit(part).takeError());
 }

@@ -17,6 +17,9 @@ llvm::Expected<std::string> findInToolkit(ToolkitPart part);
 
 bool hasInToolkit(ToolkitPart part);
 
+/// The path of the CPU driver that was built or installed with this program.
+llvm::Expected<std::string> findCpuDriver();
+
 /// What to do about a build without the CUDA headers, or a missing part.
 constexpr StringLiteral howToGetToolkit =
     "install the CUDA toolkit and set CUDA_HOME, or run scripts/install-cuda";

@@ -15,7 +15,7 @@ target_compile_options(gpulsp-runtime PRIVATE -O2 -g0 -Wall -Wextra
   -Wno-missing-field-initializers -ffunction-sections -fdata-sections
   -ftls-model=initial-exec -fno-sanitize=all)
 target_link_libraries(gpulsp-runtime PRIVATE Boost::headers
-  nlohmann_json::nlohmann_json gpulsp-cuda-headers ${CMAKE_DL_LIBS})
+  nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_target_properties(gpulsp-runtime PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   GPULSP_VISIBLE_FOLDERS "server/runtime;passes/Lowering")

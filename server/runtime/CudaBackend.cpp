@@ -8,8 +8,6 @@
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
-#ifdef GPULSP_HAS_CUDA_HEADERS
-
 /// Whether a running kernel causes this error, whichever call returns it.
 static bool isKernelFault(CUresult error) {
   return error == CUDA_ERROR_ILLEGAL_ADDRESS ||
@@ -31,6 +29,9 @@ void CudaBackend::check(SiteId site, const char *function, CUresult result) {
 }
 
 std::string CudaBackend::describe() const {
+  if (driver.cpu)
+    return concat("Running the PTX for ", getManifest().arch,
+                  " on the CPU, not on a GPU");
   return concat("Running on ", gpus[0].name, " (sm_", gpus[0].capability,
                 "), compiled for ", getManifest().arch);
 }
@@ -111,17 +112,14 @@ void CudaBackend::unregisterHost(SiteId site, char *data, size_t bytes) {
 
 char *CudaBackend::createTensorMap(const TensorMap &map) {
   // The driver wants the innermost axis first, and no stride for it.
-  std::vector<cuuint64_t> sizes(map.sizes.rbegin(), map.sizes.rend());
-  std::vector<cuuint64_t> strides(map.strides.rbegin(), map.strides.rend());
-  std::vector<cuuint32_t> box(map.box.rbegin(), map.box.rend());
-  std::vector<cuuint32_t> steps(box.size(), 1);
+  std::vector<uint64_t> sizes(map.sizes.rbegin(), map.sizes.rend());
+  std::vector<uint64_t> strides(map.strides.rbegin(), map.strides.rend());
+  std::vector<uint32_t> box(map.box.rbegin(), map.box.rend());
+  std::vector<uint32_t> steps(box.size(), 1);
   CUtensorMap encoded;
-  CALL(0, cuTensorMapEncodeTiled, &encoded,
-       CUtensorMapDataType(map.elementType), sizes.size(), map.data,
-       sizes.data(), strides.data() + 1, box.data(), steps.data(),
-       CUtensorMapInterleave(map.interleave), CUtensorMapSwizzle(map.swizzle),
-       CUtensorMapL2promotion(map.l2Promotion),
-       CUtensorMapFloatOOBfill(map.outOfBoundsFill));
+  CALL(0, cuTensorMapEncodeTiled, &encoded, map.elementType, sizes.size(),
+       map.data, sizes.data(), strides.data() + 1, box.data(), steps.data(),
+       map.interleave, map.swizzle, map.l2Promotion, map.outOfBoundsFill);
   char *descriptor = allocate(0, sizeof(encoded), /*hostShared=*/false);
   copy(0, defaultStream, descriptor, reinterpret_cast<char *>(&encoded),
        sizeof(encoded));
@@ -150,17 +148,29 @@ void CudaBackend::registerHost(SiteId site, char *data, size_t bytes) {
   registrations[data] = end - data;
 }
 
-#endif
+static void attachTo(const CpuDriver &driver) {
+  driver.attach(
+      getManifest().toJson().c_str(),
+      [](const char *event) { report(*Event::fromJson(event)); },
+      [](const char *event) { fail(*Event::fromJson(event)); });
+}
 
-std::unique_ptr<Backend> runtime::createCudaBackend(std::string &whyNot) {
+std::unique_ptr<Backend> runtime::createCudaBackend(const char *library,
+                                                    bool acceptsCpuDriver,
+                                                    std::string &whyNot) {
   // Otherwise the driver loads a kernel's code and data at its first launch.
   setenv("CUDA_MODULE_LOADING", "EAGER", /*replace=*/0);
-  GpuSearch search = findGpus();
+  std::optional<CudaDriver> driver = CudaDriver::open(library, whyNot);
+  if (!driver)
+    return nullptr;
+  if (driver->cpu && acceptsCpuDriver) {
+    attachTo(*driver->cpu);
+    driver->cuInit(0);
+    return std::make_unique<CudaBackend>(*driver, std::vector<Gpu>(1));
+  }
+  GpuSearch search = driver->findGpus();
   whyNot = search.whyNone;
-#ifdef GPULSP_HAS_CUDA_HEADERS
-  if (!search.gpus.empty())
-    return std::make_unique<CudaBackend>(*CudaDriver::open(whyNot),
-                                         search.gpus);
-#endif
-  return nullptr;
+  if (search.gpus.empty())
+    return nullptr;
+  return std::make_unique<CudaBackend>(*driver, search.gpus);
 }

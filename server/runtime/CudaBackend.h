@@ -10,10 +10,8 @@
 #include <map>
 #include <mutex>
 
-#ifdef GPULSP_HAS_CUDA_HEADERS
-
 #define CALL(site, function, ...)                                              \
-  check(site, #function, driver.function(__VA_ARGS__))
+  check(site, #function, (announce(site), driver.function(__VA_ARGS__)))
 
 namespace mlir::gpulsp::runtime {
 
@@ -99,6 +97,10 @@ private:
     return event;
   }
 
+  void announce(SiteId site) const {
+    if (driver.cpu)
+      driver.cpu->setSite(site);
+  }
   void check(SiteId site, const char *function, CUresult result);
   CUmodule loadModule(SiteId site, const char *ptx);
   void loadKernels(SiteId site);
@@ -126,7 +128,5 @@ private:
 };
 
 } // namespace mlir::gpulsp::runtime
-
-#endif
 
 #endif // GPULSP_SERVER_RUNTIME_CUDABACKEND_H

@@ -7,24 +7,25 @@
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-#ifdef GPULSP_HAS_CUDA_HEADERS
-
-const bool gpulsp::hasCudaBackend = true;
-
-std::optional<CudaDriver> CudaDriver::open(std::string &whyNot) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+std::optional<CudaDriver> CudaDriver::open(const char *path,
+                                           std::string &whyNot) {
+  void *library = dlopen(path, RTLD_NOW);
   if (!library) {
-    whyNot = "the NVIDIA driver (libcuda.so.1) is not installed";
+    whyNot = std::string_view(path) == systemLibrary
+                 ? "the NVIDIA driver (libcuda.so.1) is not installed"
+                 : dlerror();
     return std::nullopt;
   }
   CudaDriver driver;
+  driver.cpu =
+      static_cast<const CpuDriver *>(dlsym(library, CpuDriver::symbol));
   const char *missing = nullptr;
   auto load = [&]<typename Function>(Function &function, const char *symbol) {
     function = reinterpret_cast<Function>(dlsym(library, symbol));
     if (!function)
       missing = symbol;
   };
-#define GPULSP_LOAD(name, version, suffix) load(driver.name, #name suffix);
+#define GPULSP_LOAD(name, version, suffix, ...) load(driver.name, #name suffix);
   GPULSP_CUDA_FUNCTIONS(GPULSP_LOAD)
 #undef GPULSP_LOAD
   if (!missing)
@@ -65,24 +66,24 @@ static CUresult listGpus(const CudaDriver &driver, std::vector<Gpu> &gpus) {
   return count ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
-GpuSearch gpulsp::findGpus() {
+GpuSearch CudaDriver::findGpus() const {
   // That of the first of `Target::getAll`.
   constexpr unsigned oldestCapability = 75;
-  GpuSearch search;
-  std::optional<CudaDriver> driver = CudaDriver::open(search.whyNone);
-  if (!driver)
-    return search;
+  if (cpu)
+    return {.whyNone =
+                "libcuda.so.1 is mlir-gpu-lsp's CPU driver, not a GPU's"};
 
+  GpuSearch search;
   int version;
   std::vector<Gpu> gpus;
-  CUresult error = driver->cuDriverGetVersion(&version);
+  CUresult error = cuDriverGetVersion(&version);
   if (!error) {
     search.driverVersion = concat(version / 1000, '.', version % 1000 / 10);
-    error = listGpus(*driver, gpus);
+    error = listGpus(*this, gpus);
   }
   if (error)
-    search.whyNone = "the NVIDIA driver says " + driver->describe(error);
-  else if (version < CudaDriver::oldestVersion)
+    search.whyNone = "the NVIDIA driver says " + describe(error);
+  else if (version < oldestVersion)
     search.whyNone = "the NVIDIA driver is older than version 530";
   else if (gpus[0].capability < oldestCapability)
     search.whyNone = concat(gpus[0].name, " (sm_", gpus[0].capability,
@@ -92,12 +93,9 @@ GpuSearch gpulsp::findGpus() {
   return search;
 }
 
-#else
-
-const bool gpulsp::hasCudaBackend = false;
-
 GpuSearch gpulsp::findGpus() {
-  return {.whyNone = "mlir-gpu-lsp was built without the CUDA headers"};
+  GpuSearch search;
+  std::optional<CudaDriver> driver =
+      CudaDriver::open(CudaDriver::systemLibrary, search.whyNone);
+  return driver ? driver->findGpus() : search;
 }
-
-#endif

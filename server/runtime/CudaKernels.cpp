@@ -10,8 +10,6 @@
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
-#ifdef GPULSP_HAS_CUDA_HEADERS
-
 CUmodule CudaBackend::loadModule(SiteId site, const char *ptx) {
   char log[4096] = "";
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER,
@@ -174,7 +172,7 @@ void CudaBackend::launch(SiteId site, Stream stream, unsigned kernel,
   }
 
   prepareLaunch(site, stream, function);
-  if (!printingSite &&
+  if (!printingSite && !driver.cpu &&
       current->printfCounters.contains(getManifest().kernels[kernel].module))
     printingSite = site;
   CUevent start = record(site, stream, CU_EVENT_DEFAULT);
@@ -187,6 +185,8 @@ void CudaBackend::launch(SiteId site, Stream stream, unsigned kernel,
 }
 
 void CudaBackend::summarize() {
+  if (driver.cpu)
+    return driver.cpu->summarize();
   std::scoped_lock lock(mutex);
   for (auto [site, time] : times) {
     uint64_t later = time.launches - 1;
@@ -210,5 +210,3 @@ void CudaBackend::summarize() {
                      "output of gpu.printf may be missing: the driver prints "
                      "it only when a kernel has ended"));
 }
-
-#endif

@@ -1,10 +1,12 @@
 //===- Program.cpp - The running program ----------------------------------===//
 
 #include "server/runtime/Program.h"
+#include "server/runtime/CudaDriver.h"
 #include "server/runtime/Text.h"
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <span>
 #include <thread>
 #include <unistd.h>
 
@@ -26,11 +28,6 @@ const Manifest &runtime::getManifest() {
   return manifest;
 }
 
-Event runtime::makeEvent(Event::Kind kind, SiteId site, std::string message) {
-  const Site &place = getManifest().sites[site];
-  return {kind, std::move(message), place.line, place.column};
-}
-
 void runtime::report(const Event &event) {
   if (event.kind == Event::Kind::Error)
     hasFailed = true;
@@ -49,6 +46,8 @@ void runtime::report(const Event &event) {
   std::fflush(stdout);
   _exit(hasFailed);
 }
+
+void runtime::fail(const Event &error) { finish(&error); }
 
 void runtime::fail(SiteId site, std::string message, const char *code) {
   Event error = makeEvent(Event::Kind::Error, site, std::move(message));
@@ -90,10 +89,34 @@ static sigset_t blockStopSignals() {
   return signals;
 }
 
+namespace {
+struct Flags {
+  const char *library = CudaDriver::systemLibrary;
+  /// A program that has only PTX may be started on the CPU driver on purpose.
+  bool acceptsCpuDriver = !getManifest().runsOnSimulator;
+};
+} // namespace
+
+static std::optional<Flags> readFlags(std::span<char *> words) {
+  constexpr std::string_view driverFlag = "--cpu-driver=";
+  Flags flags;
+  for (std::string_view word : words)
+    if (word == "--format=json")
+      format = ReportFormat::Json;
+    else if (word == "--gpu-only")
+      flags.acceptsCpuDriver = false;
+    else if (word.starts_with(driverFlag))
+      flags.library = word.data() + driverFlag.size();
+    else
+      return std::nullopt;
+  return flags;
+}
+
 /// Sets `whyNot` if it looks for a GPU in vain.
-static Backend *chooseBackend(std::string &whyNot) {
+static Backend *chooseBackend(const Flags &flags, std::string &whyNot) {
   if (getManifest().runsOnGpu)
-    if (std::unique_ptr<Backend> gpu = createCudaBackend(whyNot))
+    if (std::unique_ptr<Backend> gpu =
+            createCudaBackend(flags.library, flags.acceptsCpuDriver, whyNot))
       return gpu.release();
   if (!getManifest().whyNoSimulator.empty())
     fail(getManifest().unsimulatedSite,
@@ -105,16 +128,18 @@ static Backend *chooseBackend(std::string &whyNot) {
 }
 
 int main(int argc, char **argv) {
-  if (argc == 2 && std::string_view(argv[1]) == "--format=json") {
-    format = ReportFormat::Json;
-  } else if (argc != 1) {
-    std::fprintf(stderr, "usage: %s [--format=json]\n", argv[0]);
+  std::optional<Flags> flags = readFlags({argv + 1, argv + argc});
+  if (!flags) {
+    std::fprintf(
+        stderr,
+        "usage: %s [--format=json] [--gpu-only | --cpu-driver=LIBRARY]\n",
+        argv[0]);
     return 2;
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   sigset_t stopSignals = blockStopSignals();
   std::string whyNoGpu = getManifest().whyNoGpu;
-  backend = chooseBackend(whyNoGpu);
+  backend = chooseBackend(*flags, whyNoGpu);
   report({.kind = Event::Kind::Device,
           .message = backend->describe(),
           .label = whyNoGpu});

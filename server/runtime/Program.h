@@ -56,19 +56,25 @@ public:
   virtual void summarize() = 0;
 };
 
-/// Null, with the reason in `whyNot`, if no GPU can be used.
-std::unique_ptr<Backend> createCudaBackend(std::string &whyNot);
+/// Null, with the reason in `whyNot`, if that driver cannot be used.
+std::unique_ptr<Backend> createCudaBackend(const char *library,
+                                           bool acceptsCpuDriver,
+                                           std::string &whyNot);
 std::unique_ptr<Backend> createSimulator();
 
 Backend &getBackend();
 const Manifest &getManifest();
 
-Event makeEvent(Event::Kind kind, SiteId site, std::string message);
+inline Event makeEvent(Event::Kind kind, SiteId site, std::string message) {
+  const Site &place = getManifest().sites[site];
+  return {kind, std::move(message), place.line, place.column};
+}
 /// After an error has been reported, the program exits with 1.
 void report(const Event &event);
 /// Reports an error and ends the program.
 [[noreturn]] void fail(SiteId site, std::string message,
                        const char *code = "run-failed");
+[[noreturn]] void fail(const Event &error);
 
 /// Lets this thread report a crash even when it has overflowed its stack.
 void prepareThreadForCrash();

@@ -88,8 +88,8 @@ public:
     int64_t staticBytes =
         std::reduce(info.sharedArrays.begin(), info.sharedArrays.end());
     if (std::string why =
-            findExceededLimit(getManifest().limits[info.module],
-                              staticBytes, info.privateBytes, shape);
+            findExceededLimit(getManifest().limits[info.module], staticBytes,
+                              info.privateBytes, shape);
         !why.empty())
       fail(site, why, "launch-limit");
     const CompiledKernel &code = gpulspKernels[kernel];

@@ -279,10 +279,11 @@ std::string Block::describe(uint32_t block, unsigned thread) const {
       ") of block (",
       joinWith(toCoordinates(block - owner.firstBlock, owner.shape.grid), ", "),
       ')');
-  if (&owner != &launch)
-    text +=
-        concat(" of the launch on line ", getManifest().sites[owner.site].line,
-               ", which this launch does not wait for");
+  if (&owner == &launch)
+    return text;
+  unsigned line = getManifest().sites[owner.site].line;
+  text += line ? concat(" of the launch on line ", line) : " of a launch";
+  text += ", which this launch does not wait for";
   return text;
 }
 

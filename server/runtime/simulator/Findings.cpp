@@ -4,6 +4,7 @@
 #include "server/runtime/Text.h"
 #include <map>
 #include <mutex>
+#include <utility>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
@@ -28,25 +29,23 @@ void runtime::addFinding(const char *code, SiteId site, SiteId other,
   finding.otherColumn = sites[other].column;
 }
 
-bool runtime::hasFinding(std::string_view code) {
+std::vector<Event> runtime::takeFindings() {
   std::scoped_lock lock(mutex);
-  for (const auto &[key, finding] : findings)
-    if (finding.code == code)
-      return true;
-  return false;
+  std::vector<Event> taken;
+  for (auto &[key, finding] : std::exchange(findings, {})) {
+    if (finding.count > 1)
+      finding.message += concat(" (", finding.count, " times)");
+    taken.push_back(std::move(finding));
+  }
+  return taken;
 }
 
 void runtime::printFindings() {
-  std::scoped_lock lock(mutex);
-  for (auto [key, finding] : findings) {
-    if (finding.count > 1)
-      finding.message += concat(" (", finding.count, " times)");
+  for (const Event &finding : takeFindings())
     report(finding);
-  }
-  findings.clear();
 }
 
 std::string runtime::describeSite(SiteId site) {
   const Site &place = getManifest().sites[site];
-  return concat(place.op, " on line ", place.line);
+  return place.line ? concat(place.op, " on line ", place.line) : place.op;
 }

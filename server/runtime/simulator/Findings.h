@@ -13,10 +13,8 @@ namespace mlir::gpulsp::runtime {
 void addFinding(const char *code, SiteId site, SiteId other,
                 const std::function<std::string()> &describe);
 
-/// Whether a fault with this code has been counted.
-bool hasFinding(std::string_view code);
-
-/// Reports and forgets them, in the order of their lines.
+/// Those since the last call, in the order of their lines.
+std::vector<Event> takeFindings();
 void printFindings();
 
 /// `memref.store on line 12`.

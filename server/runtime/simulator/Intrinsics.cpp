@@ -194,7 +194,7 @@ void gpulspFree(SiteId site, char *data) {
   block.requireOrder();
   Buffer *buffer = block.core.memory.find(data);
   if (!buffer || buffer->kind != Buffer::Kind::Device)
-    fail(site, "this frees memory that is not allocated", "out-of-bounds");
+    trap(site, "frees memory that is not allocated", "out-of-bounds");
   buffer->free(site);
 }
 

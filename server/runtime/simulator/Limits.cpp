@@ -46,9 +46,13 @@ std::string runtime::findExceededLimit(const Limits &limits,
   return why;
 }
 
-std::string runtime::findExceededLimit(size_t bufferBytes) {
+size_t runtime::getMaxBufferBytes() {
   // With its shadow, a buffer can take eleven times its size.
-  size_t limit = sysconf(_SC_PHYS_PAGES) / 11 * sysconf(_SC_PAGESIZE);
+  return sysconf(_SC_PHYS_PAGES) / 11 * sysconf(_SC_PAGESIZE);
+}
+
+std::string runtime::findExceededLimit(size_t bufferBytes) {
+  size_t limit = getMaxBufferBytes();
   if (bufferBytes <= limit)
     return "";
   return concat("a buffer of ", bufferBytes,

@@ -12,6 +12,7 @@ std::string findExceededLimit(const Limits &limits, int64_t staticSharedBytes,
                               int64_t localBytes, const LaunchShape &shape);
 /// The same for the size of a buffer, which this machine's memory limits.
 std::string findExceededLimit(size_t bufferBytes);
+size_t getMaxBufferBytes();
 
 } // namespace mlir::gpulsp::runtime
 

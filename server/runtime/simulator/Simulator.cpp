@@ -64,7 +64,6 @@ std::pair<SiteId, std::string> Simulator::getProgress() {
   return {};
 }
 
-/// The buffer that a host op uses, unless it is plain host memory.
 Buffer *Simulator::findLive(SiteId site, const char *data, size_t bytes) {
   Buffer *buffer = memory.find(data);
   const std::string &op = getManifest().sites[site].op;

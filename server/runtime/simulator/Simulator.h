@@ -25,6 +25,8 @@ public:
   /// To be called before memory is registered or unregistered.
   GlobalMemory &changeMemory();
   GlobalMemory &getMemory() { return memory; }
+  /// The buffer that a host op uses, unless it is plain host memory.
+  Buffer *findLive(SiteId site, const char *data, size_t bytes);
   void deallocate(SiteId site, char *data);
   void copy(SiteId site, Stream stream, char *to, const char *from,
             size_t bytes);
@@ -47,7 +49,6 @@ public:
   const TrafficTotals &getTraffic() const { return core.traffic; }
 
 private:
-  Buffer *findLive(SiteId site, const char *data, size_t bytes);
   void forgetLaunches();
   void numberBlocks(Launch &launch);
   Launch &enqueue(SiteId site, Stream stream, const LaunchShape &shape);

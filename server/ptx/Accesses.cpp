@@ -1,0 +1,385 @@
+//===- Accesses.cpp - Loads, stores, atomics and copies -------------------===//
+
+#include "server/ptx/Decoder.h"
+#include "server/runtime/Text.h"
+#include "server/runtime/simulator/Access.h"
+#include "server/runtime/simulator/Findings.h"
+#include "server/runtime/simulator/Intrinsics.h"
+#include <cmath>
+#include <cstring>
+
+using namespace mlir::gpulsp;
+using namespace mlir::gpulsp::ptx;
+using runtime::currentThread;
+using runtime::extend;
+
+static constexpr size_t maxVectorBytes = 32;
+
+bool ThreadState::isIn(Space space, uintptr_t address, size_t bytes) const {
+  auto isWithin = [&](uintptr_t begin, size_t size) {
+    return address - begin < size && bytes <= size - (address - begin);
+  };
+  switch (space) {
+  case Space::Shared:
+    return isWithin(getWindow(space) + firstSharedAddress,
+                    kernel.staticSharedBytes + dynamicSharedBytes);
+  case Space::Const:
+    return isWithin(getWindow(space), kernel.module->constantBytes);
+  case Space::Local:
+  case Space::Param:
+    for (std::span<char> array : currentThread->privateArrays)
+      if (isWithin(uintptr_t(array.data()), array.size()))
+        return true;
+    return false;
+  case Space::Global:
+    return !isIn(Space::Shared, address, 1) &&
+           address - getWindow(Space::Local) >= currentThread->stack.size;
+  case Space::Generic:
+    return true;
+  }
+  __builtin_unreachable();
+}
+
+static void reportAccess(const char *code, SiteId site,
+                         const std::string &what) {
+  runtime::Block &block = *currentThread->block;
+  block.requireOrder();
+  runtime::addFinding(code, site, 0, [&] {
+    return concat(runtime::getManifest().sites[site].op, " by ",
+                  block.describe(block.number, currentThread->id), ' ', what);
+  });
+}
+
+[[gnu::noinline]] static void
+reportOutside(const ThreadState &thread, const Instruction &i, int64_t offset) {
+  static constexpr const char *names[] = {"",      "global",   "workgroup",
+                                          "local", "constant", "parameter"};
+  std::string what = concat("is outside ", names[size_t(i.space)], " memory");
+  if (i.space == Space::Shared)
+    what += concat(", at byte ", offset - firstSharedAddress, " of ",
+                   thread.kernel.staticSharedBytes + thread.dynamicSharedBytes);
+  reportAccess("out-of-bounds", i.site, what);
+}
+
+void ptx::reportMisaligned(SiteId site, const char *what, uint64_t value,
+                           size_t alignment) {
+  reportAccess("misaligned", site,
+               concat("needs ", what, " that is a multiple of ", alignment,
+                      " bytes, but is ", value % alignment, " past one"));
+}
+
+char *Frame::locate(const Instruction &i, unsigned operand, size_t bytes,
+                    size_t alignment) {
+  uint64_t offset = slots[i.operands[operand]] + slots[i.operands[operand + 1]];
+  if (i.space >= Space::Shared && i.space != Space::Param)
+    offset = uint32_t(offset);
+  uintptr_t address = thread.getWindow(i.space) + offset;
+  if (i.space != Space::Param)
+    thread.lastAccess = i.site;
+  if (!thread.isIn(i.space, address, bytes)) [[unlikely]] {
+    reportOutside(thread, i, int32_t(offset));
+    return nullptr;
+  }
+  if (address & (alignment - 1)) [[unlikely]]
+    reportMisaligned(i.site, "an address", address, alignment);
+  else if (!address) [[unlikely]]
+    reportAccess("out-of-bounds", i.site, "uses a null pointer");
+  return reinterpret_cast<char *>(address);
+}
+
+/// Whether only one thread can write there, so that it needs no shadow.
+static bool isUnshared(Space space) { return space >= Space::Local; }
+
+/// A load's or store's `variant` is its `AtomicFlags`, if it is volatile or has
+/// an ordering.
+static void executeLoad(Frame &f, const Instruction &i) {
+  size_t size = i.type.getBytes(), bytes = size * i.count;
+  char *address = f.locate(i, i.count, bytes, bytes);
+  static constexpr char zeros[maxVectorBytes] = {};
+  const char *from = address ? address : zeros;
+  bool isChecked = address && !isUnshared(i.space);
+  if (isChecked)
+    from = i.variant ? gpulspAtomicBegin(address, bytes, i.site, 0, nullptr,
+                                         i.variant)
+                     : gpulspLoad(address, bytes, i.site, 0, nullptr);
+  for (unsigned k = 0; k < i.count; ++k, from += size) {
+    uint64_t value = 0;
+    size == 4 ? std::memcpy(&value, from, 4) : std::memcpy(&value, from, size);
+    f[i.operands[k]] = extend(i.type, value);
+  }
+  if (isChecked && i.variant)
+    gpulspAtomicEnd();
+}
+
+static void executeStore(Frame &f, const Instruction &i) {
+  size_t size = i.type.getBytes(), bytes = size * i.count;
+  // Each element is written whole, and the next overwrites what is too much.
+  char value[maxVectorBytes + 8];
+  for (unsigned k = 0; k < i.count; ++k)
+    std::memcpy(value + k * size, &f[i.operands[2 + k]], 8);
+  char *address = f.locate(i, 0, bytes, bytes);
+  if (!address)
+    return;
+  if (isUnshared(i.space)) {
+    // That is progress, as a change of a register is.
+    if (i.space == Space::Local && std::memcmp(address, value, bytes) != 0)
+      ++currentThread->numMeetings;
+    std::memcpy(address, value, bytes);
+  } else if (i.variant) {
+    std::memcpy(
+        gpulspAtomicBegin(address, bytes, i.site, 0, nullptr, i.variant), value,
+        bytes);
+    gpulspAtomicEnd();
+  } else {
+    gpulspStore(address, bytes, i.site, 0, nullptr, value);
+  }
+}
+
+/// Returns whether an operand with a cache policy follows the others.
+static bool takeCacheHints(Decoder &d) {
+  bool hasPolicy = d.take("L2::cache_hint");
+  d.ignore({"ca", "cg", "cs", "lu", "cv", "wb", "wt", "nc"});
+  while (!d.takeStarting("L1::").empty() || !d.takeStarting("L2::").empty())
+    ;
+  return hasPolicy;
+}
+
+/// Returns whether the access is a strong one. The simulator orders all alike.
+static bool takeOrdering(Decoder &d) {
+  d.ignore({"cta", "cluster", "gpu", "sys", "mmio", "weak"});
+  return d.choose({"volatile", "relaxed", "acquire", "release", "acq_rel",
+                   "sc"}) >= 0;
+}
+
+/// Takes the space, the vector's size and the type. A `.b128` is two halves.
+static void takeAccessShape(Decoder &d) {
+  d.takeSpace();
+  d.count = 1 << (d.choose({"v2", "v4", "v8"}) + 1);
+  d.type = d.takeType();
+  if (d.type.bits == 128) {
+    d.type = u64;
+    d.count *= 2;
+  }
+  d.check(d.type.bits >= 8 && d.type.getBytes() * d.count <= maxVectorBytes);
+}
+
+static void decodeLoadOrStore(Decoder &d) {
+  bool hasPolicy = takeCacheHints(d), isStrong = takeOrdering(d);
+  takeAccessShape(d);
+  if (d.mnemonic == "st") {
+    d.check(d.space != Space::Const);
+    d.variant = isStrong ? uint32_t(AtomicWrites) : 0;
+    d.addAddress();
+    d.addVector(d.type, d.count);
+    d.execute = executeStore;
+  } else {
+    d.check(d.type.lanes == 1);
+    d.variant = isStrong ? AtomicReads | AtomicAcquires : 0;
+    d.addResults(d.count);
+    d.addAddress();
+    d.execute = executeLoad;
+  }
+  if (hasPolicy)
+    d.skipSource();
+}
+
+namespace {
+enum class Update { Add, Min, Max, And, Or, Xor, Inc, Dec, Exchange, Swap };
+} // namespace
+
+static uint64_t updateFloats(const Instruction &i, uint64_t old,
+                             uint64_t value) {
+  uint64_t result = 0;
+  for (unsigned lane = 0; lane < i.type.lanes; ++lane) {
+    double a = readFloat(i, i.type, old, lane);
+    double b = readFloat(i, i.type, value, lane);
+    double next = Update(i.variant) == Update::Add   ? fuse(i, a, 1, b)
+                  : Update(i.variant) == Update::Min ? std::fmin(a, b)
+                                                     : std::fmax(a, b);
+    result |= writeFloat(i, next) << lane * i.type.bits;
+  }
+  return result;
+}
+
+static uint64_t update(const Instruction &i, uint64_t old, uint64_t value) {
+  if (i.type.isFloat() && Update(i.variant) <= Update::Max)
+    return updateFloats(i, old, value);
+  old = extend(i.type, old);
+  value = extend(i.type, value);
+  bool isLess = i.type.kind == NumberType::Signed
+                    ? int64_t(old) < int64_t(value)
+                    : old < value;
+  switch (Update(i.variant)) {
+  case Update::Add:
+    return old + value;
+  case Update::Min:
+    return isLess ? old : value;
+  case Update::Max:
+    return isLess ? value : old;
+  case Update::And:
+    return old & value;
+  case Update::Or:
+    return old | value;
+  case Update::Xor:
+    return old ^ value;
+  case Update::Inc:
+    return isLess ? old + 1 : 0;
+  case Update::Dec:
+    return old == 0 || old > value ? value : old - 1;
+  default:
+    return value;
+  }
+}
+
+/// The operands are the results, the address, for `cas` what is expected, and
+/// the values.
+static void executeAtomic(Frame &f, const Instruction &i) {
+  size_t size = i.type.getBytes(), bytes = size * i.count;
+  uint64_t old[8] = {};
+  if (char *address = f.locate(i, i.count, bytes, bytes)) {
+    bool usesResult = i.operands[0] != sinkSlot;
+    bool reads = usesResult || Update(i.variant) != Update::Exchange;
+    char *place = gpulspAtomicBegin(address, bytes, i.site, 0, nullptr,
+                                    AtomicWrites | reads * AtomicReads |
+                                        usesResult * AtomicAcquires);
+    bool writes = true;
+    for (unsigned k = 0; k < i.count; ++k) {
+      std::memcpy(&old[k], place + k * size, size);
+      writes &= Update(i.variant) != Update::Swap ||
+                !std::memcmp(&old[k], &f[i.operands[i.count + 2 + k]], size);
+    }
+    for (unsigned k = 0; writes && k < i.count; ++k) {
+      uint64_t next = update(i, old[k], f[i.operands.end()[int(k) - i.count]]);
+      std::memcpy(place + k * size, &next, size);
+    }
+    gpulspAtomicEnd();
+  }
+  for (unsigned k = 0; k < i.count; ++k)
+    f[i.operands[k]] = old[k];
+}
+
+static void decodeAtomic(Decoder &d) {
+  bool hasPolicy = takeCacheHints(d);
+  takeOrdering(d);
+  takeAccessShape(d);
+  d.variant = d.require(
+      {"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+  d.flushes = !d.take("noftz") && d.type.isFloat() && d.type.bits == 32 &&
+              d.space == Space::Global;
+  if (d.mnemonic == "atom")
+    d.addResults(d.count);
+  else
+    d.operands.assign(d.count, sinkSlot);
+  d.addAddress();
+  d.addVector(d.type, d.count);
+  if (Update(d.variant) == Update::Swap)
+    d.addVector(d.type, d.count);
+  if (hasPolicy)
+    d.skipSource();
+  d.execute = executeAtomic;
+}
+
+/// The operands are two addresses, the size, and how much of it is read. If
+/// `variant` is set, the last says instead whether nothing is.
+static void executeCopy(Frame &f, const Instruction &i) {
+  uint32_t bytes = f[i.operands[4]], last = f[i.operands[5]];
+  uint32_t sourceBytes = !i.variant ? last : last & 1 ? 0 : bytes;
+  char *to = f.locate(i, 0, bytes, bytes);
+  uintptr_t from = f[i.operands[2]] + f[i.operands[3]];
+  if (sourceBytes && from % bytes)
+    reportMisaligned(i.site, "a source", from, bytes);
+  if (to)
+    gpulspCopyAsync(i.site, to, reinterpret_cast<char *>(from), bytes,
+                    sourceBytes);
+}
+
+static void decodeCopy(Decoder &d) {
+  d.require({"async"});
+  switch (d.choose({"commit_group", "wait_group", "wait_all"})) {
+  case 0:
+    d.execute = [](Frame &, const Instruction &) { gpulspCommitCopies(); };
+    return;
+  case 1:
+    d.addSource(u32);
+    d.execute = [](Frame &f, const Instruction &i) {
+      gpulspWaitForCopies(f[i.operands[0]]);
+    };
+    return;
+  case 2:
+    d.execute = [](Frame &, const Instruction &) {
+      gpulspCommitCopies();
+      gpulspWaitForCopies(0);
+    };
+    return;
+  default:
+    break;
+  }
+  bool hasPolicy = takeCacheHints(d);
+  d.takeSpace();
+  d.check(d.space == Space::Shared && d.take("global"));
+  d.addAddress();
+  d.addAddress();
+  d.addSource(u32);
+  uint64_t bytes = d.names.getFunction().initialSlots[d.operands[4]];
+  if (bytes != 4 && bytes != 8 && bytes != 16)
+    d.tokens.refuse("cp.async copies 4, 8 or 16 bytes");
+  while (d.hasOperand()) {
+    d.beginOperand();
+    const Symbol *symbol = d.names.find(d.tokens.peek());
+    d.variant |= symbol && symbol->bytes == 1;
+    d.operands.push_back(d.readSource(u32));
+  }
+  if (hasPolicy && d.operands.size() > 5)
+    d.operands.pop_back();
+  d.operands.push_back(d.operands[4]);
+  d.execute = executeCopy;
+}
+
+static void decodeAddressConversion(Decoder &d) {
+  d.variant = d.take("to");
+  d.takeSpace();
+  d.require({"u64"});
+  d.addResult();
+  d.addSource(u64);
+  d.execute = [](Frame &f, const Instruction &i) {
+    uint64_t address = f[i.operands[1]], window = f.thread.getWindow(i.space);
+    f[i.operands[0]] = i.variant ? address - window : address + window;
+  };
+}
+
+void ptx::addMemoryInstructions(InstructionSet &set) {
+  set["ld"] = set["ldu"] = set["st"] = decodeLoadOrStore;
+  set["atom"] = set["red"] = decodeAtomic;
+  set["cp"] = decodeCopy;
+  set["cvta"] = decodeAddressConversion;
+  set["isspacep"] = [](Decoder &d) {
+    d.takeSpace();
+    d.addResult();
+    d.addSource(u64);
+    d.execute = [](Frame &f, const Instruction &i) {
+      f[i.operands[0]] = f.thread.isIn(i.space, f[i.operands[1]], 1);
+    };
+  };
+
+  // Every access here is seen by all threads at once, and there is no cache.
+  set["fence"] = set["membar"] = [](Decoder &d) {
+    takeOrdering(d);
+    d.ignore({"gl", "proxy", "alias", "async", "global", "shared::cta"});
+  };
+  set["prefetch"] = set["prefetchu"] = set["applypriority"] =
+      set["discard"] = [](Decoder &d) {
+        takeCacheHints(d);
+        d.takeSpace();
+        d.ignore({"L1", "L2", "tensormap"});
+        d.addAddress();
+        if (d.hasOperand())
+          d.skipSource();
+      };
+  set["createpolicy"] = [](Decoder &d) {
+    takeCacheHints(d);
+    d.ignore({"fractional", "cvt", "L2", "b64"});
+    d.addResult();
+    if (d.hasOperand())
+      d.skipSource();
+  };
+}
