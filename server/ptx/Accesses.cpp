@@ -68,9 +68,8 @@ void ptx::reportMisaligned(SiteId site, const char *what, uint64_t value,
                       " bytes, but is ", value % alignment, " past one"));
 }
 
-char *Frame::locate(const Instruction &i, unsigned operand, size_t bytes,
-                    size_t alignment) {
-  uint64_t offset = slots[i.operands[operand]] + slots[i.operands[operand + 1]];
+char *Frame::locateAt(const Instruction &i, uint64_t offset, size_t bytes,
+                      size_t alignment) {
   if (i.space >= Space::Shared && i.space != Space::Param)
     offset = uint32_t(offset);
   uintptr_t address = thread.getWindow(i.space) + offset;

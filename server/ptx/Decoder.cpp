@@ -14,7 +14,7 @@ void Decoder::decode(std::string_view name, Slot guardSlot, bool isNegated) {
     for (auto add :
          {addIntegerInstructions, addVideoInstructions, addMoveInstructions,
           addMemoryInstructions, addControlInstructions, addWarpInstructions,
-          addMatrixInstructions})
+          addMatrixInstructions, addWarpGroupInstructions})
       add(sets[0]);
     return sets;
   }();

@@ -98,6 +98,12 @@ void addMemoryInstructions(InstructionSet &set);
 void addControlInstructions(InstructionSet &set);
 void addWarpInstructions(InstructionSet &set);
 void addMatrixInstructions(InstructionSet &set);
+void addWarpGroupInstructions(InstructionSet &set);
+
+/// The sizes in `.m16n8k8`.
+std::array<uint32_t, 3> takeMatrixShape(Decoder &d);
+/// Sets the instruction's `variant` to their index in its function.
+void addFragments(Decoder &d, const std::array<Fragment, 4> &fragments);
 
 } // namespace mlir::gpulsp::ptx
 

@@ -36,7 +36,13 @@ struct Frame {
   /// The memory that the address at `operand` names. A fault is reported, and
   /// gives null if there is no such memory.
   char *locate(const Instruction &instruction, unsigned operand, size_t bytes,
-               size_t alignment);
+               size_t alignment) {
+    const Slot *address = &instruction.operands[operand];
+    return locateAt(instruction, slots[address[0]] + slots[address[1]], bytes,
+                    alignment);
+  }
+  char *locateAt(const Instruction &instruction, uint64_t offset, size_t bytes,
+                 size_t alignment);
 
   uint64_t *slots;
   /// Null once the function has returned.

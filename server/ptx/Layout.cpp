@@ -38,22 +38,22 @@ void ptx::layOutKernel(Function &kernel) {
   if (functions.size() > 1)
     kernel.stackBytes += 1 << 20;
 
-  // All dynamic arrays start at one place, after the static ones.
+  // As ptxas does: static arrays in the order of their declarations, and each
+  // dynamic one at the first place after those that suits its own alignment.
   kernel.sharedOffsets.resize(variables.size());
-  uint64_t end = 0, dynamicAlignment = 1;
-  for (size_t i = 0; i < variables.size(); ++i) {
-    if (isUsed[i] && variables[i].isDynamic) {
-      dynamicAlignment =
-          std::max<uint64_t>({dynamicAlignment, variables[i].alignment, 16});
-    } else if (isUsed[i]) {
+  uint64_t end = 0;
+  for (size_t i = 0; i < variables.size(); ++i)
+    if (isUsed[i] && !variables[i].isDynamic) {
       end = alignTo(end, variables[i].alignment);
       kernel.sharedOffsets[i] = end;
       end += variables[i].bytes;
     }
-  }
-  kernel.staticSharedBytes =
-      std::min<uint64_t>(alignTo(end, dynamicAlignment), INT32_MAX);
+  uint64_t paddedEnd = end;
   for (size_t i = 0; i < variables.size(); ++i)
-    if (variables[i].isDynamic)
-      kernel.sharedOffsets[i] = kernel.staticSharedBytes;
+    if (variables[i].isDynamic) {
+      uint64_t start = alignTo(end, std::max(variables[i].alignment, 16u));
+      kernel.sharedOffsets[i] = start;
+      paddedEnd = std::max(paddedEnd, start);
+    }
+  kernel.staticSharedBytes = std::min<uint64_t>(paddedEnd, INT32_MAX);
 }

@@ -109,12 +109,13 @@ struct Function {
   /// The `.file` of its first `.loc`; 0 if it has none.
   uint64_t file = 0;
 
-  /// The rest is for kernels. `.maxntid` and `.reqntid`; zeros if absent.
-  std::array<int64_t, 3> maxThreads = {}, requiredThreads = {};
+  /// The rest is for kernels. What its directives ask for, or zeros.
+  std::array<int64_t, 3> maxThreads = {}, requiredThreads = {},
+                         requiredCluster = {};
   uint32_t parameterBytes = 0;
   /// By the index of the variable, from the start of the block's memory.
   std::vector<uint32_t> sharedOffsets;
-  /// The dynamic part starts where the static one ends.
+  /// With the padding before the dynamic arrays.
   uint32_t staticSharedBytes = 0;
   /// What a thread needs: of a GPU's local memory, and of its stack here.
   int64_t totalLocalBytes = 0, stackBytes = 0;

@@ -339,9 +339,9 @@ void Reader::readTuning(Function &function) {
       function.maxThreads = sizes;
     else if (word == ".reqntid")
       function.requiredThreads = sizes;
-    else if (word == ".blocksareclusters" ||
-             (word == ".reqnctapercluster" &&
-              sizes[0] * sizes[1] * sizes[2] > 1))
+    else if (word == ".reqnctapercluster")
+      function.requiredCluster = sizes;
+    else if (word == ".blocksareclusters")
       tokens.refuse(concat("the CPU driver does not know '", word, '\''));
   }
 }

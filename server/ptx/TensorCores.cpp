@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "server/ptx/Decoder.h"
+#include "server/runtime/Text.h"
 #include "server/runtime/simulator/Block.h"
 #include "server/runtime/simulator/Matrices.h"
 #include <cstring>
@@ -19,13 +20,8 @@ namespace {
 enum Role { A, B, C, D };
 
 struct Shape {
-  explicit Shape(Decoder &d) {
-    std::string word(d.takeStarting("m"));
-    char more;
-    d.check(std::sscanf(word.c_str(), "m%2un%2uk%3u%c", &m, &n, &k, &more) ==
-                3 &&
-            m && n && k);
-  }
+  explicit Shape(std::array<uint32_t, 3> sizes)
+      : m(sizes[0]), n(sizes[1]), k(sizes[2]) {}
 
   Fragment getFragment(Role role, Fragment::Layout layout, Type type) const {
     uint32_t rows = role == B ? k : m, columns = role == A ? k : n;
@@ -71,7 +67,15 @@ static void scatter(Frame &f, const Slot *operand, const Fragment &fragment,
     std::memcpy(&f[*operand++], bytes + at, size);
 }
 
-static void addFragments(Decoder &d, const std::array<Fragment, 4> &fragments) {
+std::array<uint32_t, 3> ptx::takeMatrixShape(Decoder &d) {
+  std::string word(d.takeStarting("m"));
+  uint32_t m = 0, n = 0, k = 0;
+  std::sscanf(word.c_str(), "m%2un%3uk%3u", &m, &n, &k);
+  d.check(m && n && k && word == concat('m', m, 'n', n, 'k', k));
+  return {m, n, k};
+}
+
+void ptx::addFragments(Decoder &d, const std::array<Fragment, 4> &fragments) {
   auto &all = d.names.getFunction().fragments;
   d.variant = all.size();
   all.push_back(fragments);
@@ -120,7 +124,7 @@ static void readMultiplication(Decoder &d,
 static void decodeMma(Decoder &d) {
   d.ignore({"sync", "aligned"});
   bool isSparse = d.choose({"sp", "sp::ordered_metadata"}) >= 0;
-  Shape shape(d);
+  Shape shape(takeMatrixShape(d));
   bool isColumnMajor[2];
   for (bool &layout : isColumnMajor)
     layout = d.require({"row", "col"});
@@ -203,7 +207,7 @@ static void decodeTransfer(Decoder &d, const Shape &shape, bool loads) {
 static void decodeWmma(Decoder &d) {
   d.ignore({"sync", "aligned"});
   unsigned kind = d.require({"load", "store", "mma"});
-  Shape shape(d);
+  Shape shape(takeMatrixShape(d));
   if (kind != 2)
     return decodeTransfer(d, shape, kind == 0);
   // The layouts were dealt with when the fragments were loaded.

@@ -103,6 +103,11 @@ static std::string findLaunchFault(const Kernel &kernel,
     return concat("the block's size is ", joinWith(shape.block, "x"),
                   ", but the kernel requires ",
                   joinWith(function.requiredThreads, "x"));
+  if (function.requiredCluster[0] &&
+      !std::ranges::equal(function.requiredCluster, shape.cluster))
+    return concat("the cluster's size is ", joinWith(shape.cluster, "x"),
+                  ", but the kernel requires ",
+                  joinWith(function.requiredCluster, "x"));
   if (shape.getBlockThreads() > getMaxThreads(kernel))
     return concat("the number of threads in a block is ",
                   shape.getBlockThreads(), ", but the kernel allows ",
@@ -278,6 +283,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction handle,
         {config->blockDimX, config->blockDimY, config->blockDimZ},
         {1, 1, 1},
         config->sharedMemBytes};
+    if (kernel.function.requiredCluster[0])
+      std::ranges::copy(kernel.function.requiredCluster, shape.cluster);
     for (auto &attribute : std::span(config->attrs, config->numAttrs))
       if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
         auto [x, y, z] = attribute.value.clusterDim;
