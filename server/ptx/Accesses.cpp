@@ -257,6 +257,25 @@ static void executeAtomic(Frame &f, const Instruction &i) {
     f[i.operands[k]] = old[k];
 }
 
+void ptx::dropUnusedAtomicResults(Function &function) {
+  std::unordered_map<Slot, unsigned> numMentions;
+  for (const Instruction &instruction : function.code)
+    if (instruction.execute == executeAtomic && instruction.count == 1)
+      numMentions[instruction.operands[0]] = 0;
+  auto mention = [&](Slot slot) {
+    if (auto found = numMentions.find(slot); found != numMentions.end())
+      ++found->second;
+  };
+  for (const Parameter &result : function.results)
+    mention(result.slot);
+  for (const Instruction &instruction : function.code)
+    std::ranges::for_each(instruction.operands, mention);
+  for (Instruction &instruction : function.code)
+    if (instruction.execute == executeAtomic &&
+        numMentions[instruction.operands[0]] == 1)
+      instruction.operands[0] = sinkSlot;
+}
+
 static void decodeAtomic(Decoder &d) {
   bool hasPolicy = takeCacheHints(d);
   takeOrdering(d);

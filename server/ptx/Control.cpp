@@ -75,19 +75,26 @@ struct Call {
 };
 } // namespace
 
+static void requireStack(const ThreadState &thread, SiteId site,
+                         uint64_t bytes) {
+  uint64_t top = uintptr_t(&bytes) - thread.getWindow(Space::Local);
+  if (bytes > top || top - bytes < thread.allocaEnd + stackReserve)
+    runtime::trap(site, "overflows its stack");
+}
+
 /// `call` is null for a kernel.
 static void runFunction(const Function &function, ThreadState &thread,
                         const Call *call) {
   size_t slotBytes = function.initialSlots.size() * sizeof(uint64_t);
   size_t bytes = slotBytes + function.localAlignment + function.localBytes;
-  if (call &&
-      uintptr_t(&bytes) - thread.getWindow(Space::Local) < bytes + stackReserve)
-    runtime::trap(call->instruction.site, "overflows its stack");
+  if (call)
+    requireStack(thread, call->instruction.site, bytes);
   auto *slots = static_cast<uint64_t *>(alloca(bytes));
   std::memcpy(slots, function.initialSlots.data(), slotBytes);
   auto *locals = reinterpret_cast<char *>(
       alignTo(uintptr_t(slots) + slotBytes, function.localAlignment));
   size_t numArrays = currentThread->privateArrays.size();
+  uint64_t allocaEnd = thread.allocaEnd;
   if (function.localBytes)
     gpulspAddPrivateArray(locals, function.localBytes);
   for (const Binding &binding : function.bindings)
@@ -104,6 +111,7 @@ static void runFunction(const Function &function, ThreadState &thread,
   for (size_t i = 0; call && i < call->getNumResults(); ++i)
     copyBytes(call->getResult(i), getBytes(frame, function.results[i]));
   currentThread->privateArrays.resize(numArrays);
+  thread.allocaEnd = allocaEnd;
 }
 
 void ptx::runThread(const Function &kernel, const char *parameters,
@@ -223,7 +231,55 @@ static void jump(Frame &f, const Instruction &i, uint32_t target) {
     checkRound(f, i);
 }
 
+static void executeAlloca(Frame &f, const Instruction &i) {
+  ThreadState &thread = f.thread;
+  uintptr_t window = thread.getWindow(Space::Local);
+  uint64_t bytes = f[i.operands[1]];
+  uint64_t alignment = std::max<uint16_t>(f[i.operands[2]], 16);
+  thread.allocaEnd = alignTo(window + thread.allocaEnd, alignment) - window;
+  requireStack(thread, i.site, bytes);
+  gpulspAddPrivateArray(reinterpret_cast<char *>(window + thread.allocaEnd),
+                        bytes);
+  f[i.operands[0]] = thread.allocaEnd;
+  thread.allocaEnd += bytes;
+}
+
+static void addStackInstructions(InstructionSet &set) {
+  set["alloca"] = [](Decoder &d) {
+    d.require({"u64"});
+    d.addResult();
+    d.addSource(u64);
+    if (d.hasOperand())
+      d.addSource(u32);
+    else
+      d.operands.push_back(trueSlot);
+    d.addSite();
+    d.names.getFunction().hasAlloca = true;
+    d.execute = executeAlloca;
+  };
+  set["stacksave"] = [](Decoder &d) {
+    d.require({"u64"});
+    d.addResult();
+    d.execute = [](Frame &f, const Instruction &i) {
+      f[i.operands[0]] = f.thread.allocaEnd;
+    };
+  };
+  set["stackrestore"] = [](Decoder &d) {
+    d.require({"u64"});
+    d.addSource(u64);
+    d.execute = [](Frame &f, const Instruction &i) {
+      uintptr_t start = f.thread.getWindow(Space::Local) + f[i.operands[0]];
+      uint64_t bytes = f.thread.allocaEnd - f[i.operands[0]];
+      std::erase_if(currentThread->privateArrays, [&](std::span<char> array) {
+        return uintptr_t(array.data()) - start < bytes;
+      });
+      f.thread.allocaEnd -= bytes;
+    };
+  };
+}
+
 void ptx::addControlInstructions(InstructionSet &set) {
+  addStackInstructions(set);
   set["call"] = decodeCall;
   set["bra"] = [](Decoder &d) {
     d.take("uni");

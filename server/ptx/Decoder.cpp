@@ -48,6 +48,9 @@ void Decoder::check(bool isKnown) const {
 void Decoder::addSite() {
   site = loader.addSite(source.line ? Site{source.line, source.column, spelling}
                                     : Site{tokens.getLine(), 1, spelling});
+  Function &function = names.getFunction();
+  function.firstSite = function.firstSite ? function.firstSite : site;
+  function.lastSite = site;
 }
 
 bool Decoder::take(std::string_view modifier) {

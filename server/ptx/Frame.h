@@ -24,6 +24,8 @@ struct ThreadState {
   const char *parameters;
   uint32_t dynamicSharedBytes;
   std::array<uintptr_t, 6> windows = {};
+  /// `alloca` takes from the far end of the stack, after its guard page.
+  uint64_t allocaEnd = 1 << 16;
   bool carry = false;
   uint64_t clock = 0;
   SiteId lastAccess = 0;
@@ -65,6 +67,9 @@ constexpr uint32_t firstSharedAddress = 1024;
 /// `what` is `an address` or the like.
 void reportMisaligned(SiteId site, const char *what, uint64_t value,
                       size_t alignment);
+
+/// An atomic whose result is not used orders nothing after it.
+void dropUnusedAtomicResults(Function &function);
 
 void executeReturn(Frame &frame, const Instruction &);
 /// Whether the driver defines a function of this name.

@@ -84,11 +84,13 @@ namespace {
 enum CarryVariant { ReadsCarry = 1, WritesCarry = 2, IsHigh = 4 };
 } // namespace
 
+/// A subtraction adds the complement, so it leaves a carry where it needs no
+/// borrow. nvcc counts on that when it follows `sub.cc` with `addc`.
 static uint64_t addWithCarry(Sources x, uint64_t a, uint64_t b, int sign) {
   uint64_t mask = getLowBits(x.bits());
   bool &carry = x.f.thread.carry;
-  Wide sum = Wide(a & mask) +
-             sign * (Wide(b & mask) + (x.i.variant & ReadsCarry && carry));
+  Wide sum = Wide(a & mask) + ((sign < 0 ? ~b : b) & mask) +
+             (x.i.variant & ReadsCarry ? carry : sign < 0);
   if (x.i.variant & WritesCarry)
     carry = sum >> x.bits() != 0;
   return sum;

@@ -34,8 +34,8 @@ void ptx::layOutKernel(Function &kernel) {
     kernel.stackBytes += function->initialSlots.size() * sizeof(uint64_t) +
                          function->localBytes + function->localAlignment;
   }
-  // Room for recursion.
-  if (functions.size() > 1)
+  // Room for recursion and `alloca`.
+  if (functions.size() > 1 || kernel.hasAlloca)
     kernel.stackBytes += 1 << 20;
 
   // As ptxas does: static arrays in the order of their declarations, and each

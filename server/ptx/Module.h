@@ -102,12 +102,14 @@ struct Function {
   std::vector<uint64_t> initialSlots = {1, 0};
   std::vector<Binding> bindings;
   std::vector<const Function *> callees;
-  bool callsIndirectly = false;
+  bool callsIndirectly = false, hasAlloca = false;
   uint32_t localBytes = 0, localAlignment = 16;
   /// The operands of its tensor-core instructions.
   std::vector<std::array<Fragment, 4>> fragments;
   /// The `.file` of its first `.loc`; 0 if it has none.
   uint64_t file = 0;
+  /// Its instructions' sites are among these.
+  SiteId firstSite = 0, lastSite = 0;
 
   /// The rest is for kernels. What its directives ask for, or zeros.
   std::array<int64_t, 3> maxThreads = {}, requiredThreads = {},

@@ -390,6 +390,7 @@ void Reader::readBody(Function &function) {
   }
   tokens.next();
   function.code.push_back({.execute = executeReturn});
+  dropUnusedAtomicResults(function);
 }
 
 void Reader::readFunction(bool isKernel) {
@@ -417,6 +418,11 @@ void Reader::readFunction(bool isKernel) {
 
 void Reader::read() {
   readHeader();
+  // Cooperative groups keep their scratch memory in the part of shared memory
+  // that the driver reserves. Here that is an array, for kernels that use it.
+  module.sharedVariables.push_back({512, 16, false});
+  names.declare("%reserved_smem_offset_1",
+                {Symbol::Variable, 0, Space::Shared, Binding::Shared});
   while (!tokens.peek().empty()) {
     if (tokens.take(".visible") || tokens.take(".weak") ||
         tokens.take(".common") || readSharedDirective())

@@ -94,12 +94,11 @@ public:
   /// What `cuMemAllocHost` and `cuMemAllocManaged` have returned.
   std::set<const char *> pinned, managed;
   size_t limits[3] = {1024, 1 << 20, 8 << 20};
-  /// What the findings of the last kernel are about.
-  std::string file;
   /// What every call returns after a kernel has failed.
   CUresult fault = CUDA_SUCCESS;
 
 private:
+  CUresult reportFaults() const;
   bool advance(Milestone milestone);
   void run(const std::function<void()> &work);
 

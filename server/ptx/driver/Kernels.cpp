@@ -143,8 +143,6 @@ static std::vector<char> packParameters(const Function &function,
 static void runKernel(Context &context, SiteId site, runtime::Stream stream,
                       const Function &function, LaunchShape shape,
                       const std::vector<char> &parameters) {
-  auto file = function.module->files.find(function.file);
-  context.file = file == function.module->files.end() ? "PTX" : file->second;
   // Static and dynamic memory are one array, as on a GPU.
   uint32_t dynamicBytes = std::exchange(shape.dynamicSharedBytes, 0);
   KernelInfo info = {

@@ -70,11 +70,12 @@ static CUresult getResultOnGpu(const Event &finding) {
                                                   : CUDA_ERROR_LAUNCH_FAILED;
 }
 
-CUresult ptx::reportFaults(const std::string &file) {
+CUresult ptx::reportFaults(const std::function<std::string(SiteId)> &getFile) {
   CUresult first = CUDA_SUCCESS;
   if (isAttached())
     return first;
-  for (const Event &finding : runtime::takeFindings()) {
+  for (const auto &[site, finding] : runtime::takeFindings()) {
+    std::string file = getFile(site);
     CUresult result = getResultOnGpu(finding);
     first = first ? first : result;
     printEvent({Event::Kind::Note,

@@ -10,6 +10,7 @@
 
 #include "server/runtime/CudaApi.h"
 #include "server/runtime/Program.h"
+#include <functional>
 
 namespace mlir::gpulsp::ptx {
 
@@ -33,7 +34,7 @@ void refuseFor(const std::string &reason, CUresult result, const char *code);
 void explain(const Failure &failure);
 /// Passes on the faults that kernels have had, and returns the error that they
 /// would be on a GPU. An attached program gets them at its end instead.
-CUresult reportFaults(const std::string &file);
+CUresult reportFaults(const std::function<std::string(SiteId)> &getFile);
 bool isAttached();
 
 SiteId addSite(Site site);

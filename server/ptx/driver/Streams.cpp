@@ -34,8 +34,19 @@ void Context::enqueue(Queue &queue, std::function<void()> work,
   numQueries = 0;
 }
 
+CUresult Context::reportFaults() const {
+  return ptx::reportFaults([&](SiteId site) -> std::string {
+    for (const LoadedModule &loaded : modules)
+      for (const Function &function : loaded.module.functions)
+        if (function.firstSite <= site && site <= function.lastSite &&
+            loaded.module.files.contains(function.file))
+          return loaded.module.files.at(function.file);
+    return "PTX";
+  });
+}
+
 void Context::checkKernels() {
-  fault = reportFaults(file);
+  fault = reportFaults();
   if (!fault && simulator.hasHung() && !isAttached())
     fault = CUDA_ERROR_LAUNCH_TIMEOUT;
   require(!fault, fault);
@@ -44,10 +55,11 @@ void Context::checkKernels() {
 void Context::run(const std::function<void()> &work) {
   try {
     work();
-  } catch (Failure &failure) {
-    if (!fault)
-      fault = reportFaults(file);
-    failure.result = fault = fault ? fault : failure.result;
+  } catch (const Failure &failure) {
+    // A fault that has been reported explains the failure.
+    fault = fault ? fault : reportFaults();
+    require(!fault, fault);
+    fault = failure.result;
     throw;
   }
 }

@@ -11,38 +11,39 @@ using namespace mlir::gpulsp::runtime;
 
 /// A run that is stopped prints its findings from another thread.
 static std::mutex mutex;
-static std::map<std::pair<unsigned, std::string_view>, Event> findings;
+static std::map<std::pair<unsigned, std::string_view>, Fault> findings;
 
 void runtime::addFinding(const char *code, SiteId site, SiteId other,
                          const std::function<std::string()> &describe) {
   const std::vector<Site> &sites = getManifest().sites;
   std::scoped_lock lock(mutex);
   auto [entry, isNew] = findings.try_emplace({sites[site].line, code});
-  Event &finding = entry->second;
+  Event &finding = entry->second.event;
   if (!isNew) {
     ++finding.count;
     return;
   }
+  entry->second.site = site;
   finding = makeEvent(Event::Kind::Error, site, describe());
   finding.code = code;
   finding.otherLine = sites[other].line;
   finding.otherColumn = sites[other].column;
 }
 
-std::vector<Event> runtime::takeFindings() {
+std::vector<Fault> runtime::takeFindings() {
   std::scoped_lock lock(mutex);
-  std::vector<Event> taken;
+  std::vector<Fault> taken;
   for (auto &[key, finding] : std::exchange(findings, {})) {
-    if (finding.count > 1)
-      finding.message += concat(" (", finding.count, " times)");
+    if (uint64_t count = finding.event.count; count > 1)
+      finding.event.message += concat(" (", count, " times)");
     taken.push_back(std::move(finding));
   }
   return taken;
 }
 
 void runtime::printFindings() {
-  for (const Event &finding : takeFindings())
-    report(finding);
+  for (const Fault &finding : takeFindings())
+    report(finding.event);
 }
 
 std::string runtime::describeSite(SiteId site) {

@@ -13,8 +13,12 @@ namespace mlir::gpulsp::runtime {
 void addFinding(const char *code, SiteId site, SiteId other,
                 const std::function<std::string()> &describe);
 
+struct Fault {
+  SiteId site;
+  Event event;
+};
 /// Those since the last call, in the order of their lines.
-std::vector<Event> takeFindings();
+std::vector<Fault> takeFindings();
 void printFindings();
 
 /// `memref.store on line 12`.
