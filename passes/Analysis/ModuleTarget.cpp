@@ -132,9 +132,12 @@ ModuleTarget gpulsp::resolveTarget(Operation *scope, TargetChoice choice,
                          .isForeign = !stated && !all.empty()};
   unsigned statedVersion = stated ? apply(stated, choice, target) : 0;
   if (!target.isChipNamed && choice.kind != TargetChoice::Kind::Gpu &&
-      !needed.isMetBy(*target.chip))
+      !needed.isMetBy(*target.chip)) {
     if (const Target *oldest = needed.findOldestChip())
       target.chip = oldest;
+    else if (target.error.empty())
+      target.error = "no one chip has all the ops of this module";
+  }
 
   // A version binds only for the chip that it was written beside, if that has
   // it: MLIR's tools used to write +ptx60 beside every chip.

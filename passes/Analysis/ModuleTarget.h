@@ -54,7 +54,7 @@ struct ModuleTarget {
   bool usesFastMath = false, flushesToZero = false;
   /// The entries of `link`, which may define any function.
   ArrayRef<Attribute> libraries;
-  /// What is wrong with the module's `#nvvm.target`, if anything.
+  /// Why the module cannot be compiled for it, apart from single ops.
   std::string error;
 };
 

@@ -48,6 +48,7 @@ LogicalResult RunCommand::chooseDevice(ProgramOptions &options) {
 
   if (device == Device::Ptx) {
     options.runsOnGpu = true;
+    options.target.preferPortable();
     llvm::Error error = findCpuDriver().moveInto(cpuDriver);
     if (!error)
       return success();

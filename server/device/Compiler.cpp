@@ -41,11 +41,10 @@ LogicalResult gpulsp::assignTargets(ModuleOp module, TargetChoice choice) {
        llvm::zip(module.getOps<gpu::GPUModuleOp>(), targets)) {
     if (!target.error.empty())
       report(kernels, target.error);
-    else
-      kernels.walk([&](Operation *op) {
-        if (std::optional<std::string> why = target.whyLacks(op))
-          report(op, "'" + op->getName().getStringRef() + "' " + *why);
-      });
+    kernels.walk([&](Operation *op) {
+      if (std::optional<std::string> why = target.whyLacks(op))
+        report(op, "'" + op->getName().getStringRef() + "' " + *why);
+    });
     kernels.setTargetsAttr(
         ArrayAttr::get(context, target.toAttribute(context)));
   }

@@ -46,6 +46,9 @@ readLibrary(StringRef path, const llvm::Module &code) {
   llvm::StripDebugInfo(*library);
   if (llvm::NamedMDNode *flags = library->getModuleFlagsMetadata())
     flags->eraseFromParent();
+  for (StringRef list : {"llvm.used", "llvm.compiler.used"})
+    if (llvm::GlobalVariable *kept = library->getNamedGlobal(list))
+      kept->eraseFromParent();
   for (llvm::Function &function : *library) {
     function.removeFnAttr("target-cpu");
     function.removeFnAttr("target-features");

@@ -1,7 +1,7 @@
 // `run --on ptx`, and that the CPU driver is never taken for a GPU.
 
 // RUN: %ptx %s --entry doubles 2>&1 | FileCheck %s --implicit-check-not=" ms"
-// CHECK: {{^}}Running the PTX for sm_90 on the CPU, not on a GPU
+// CHECK: {{^}}Running the PTX for sm_75 on the CPU, not on a GPU
 // CHECK: %data: 4xindex = [0, 2, 4, 6]
 
 // DEFINE: %{on-path} = env LD_LIBRARY_PATH=%{build}/lib/mlir-gpu-lsp/ptx-driver
@@ -9,7 +9,7 @@
 // RUN: %{on-path} mlir-gpu-lsp run %s --entry doubles --launcher env 2>&1 | sed -n 1p | grep simulator
 // RUN: %{on-path} not mlir-gpu-lsp run %s --entry doubles --on gpu 2>&1 | grep "cannot run on a GPU.*CPU driver"
 // RUN: %{on-path} not mlir-gpu-lsp run %s --entry doubles --on gpu --launcher env 2>&1 | grep "cannot run on a GPU.*CPU driver"
-// RUN: mlir-gpu-lsp build %s --entry doubles --arch sm_90 -o %t
+// RUN: mlir-gpu-lsp build %s --entry doubles -o %t
 // RUN: %{on-path} %t 2>&1 | FileCheck %s --implicit-check-not=" ms"
 func.func @doubles(%data: memref<4xindex>) {
   %c1 = arith.constant 1 : index

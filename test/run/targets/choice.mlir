@@ -5,14 +5,16 @@
 // DEFINE: %{built} = %t/program && grep -ao '"ptx":.*"runsOnGpu"' %t/program | %{header}
 
 //--- none.mlir
-// RUN: %{preview} %t/none.mlir --line %(line+3) | %{header} | grep -x '.version 8.1 .target sm_90'
-// RUN: %if cuda-headers %{ mlir-gpu-lsp build %t/none.mlir -o %{built} | grep -x '.version 8.1 .target sm_75' %}
+// RUN: %{preview} %t/none.mlir --line %(line+4) | %{header} | grep -x '.version 8.1 .target sm_90'
+// RUN: mlir-gpu-lsp build %t/none.mlir -o %{built} | grep -x '.version 8.1 .target sm_75'
+// RUN: %ptx %t/none.mlir 2>&1 | grep 'PTX for sm_75 on'
 gpu.module @m [#nvvm.target] {
   gpu.func @k() kernel { gpu.return }
 }
 
 //--- griddep.mlir
-// RUN: %if cuda-headers %{ mlir-gpu-lsp build %t/griddep.mlir -o %{built} | grep -x '.version 8.1 .target sm_90' %}
+// RUN: mlir-gpu-lsp build %t/griddep.mlir -o %{built} | grep -x '.version 8.1 .target sm_90'
+// RUN: %ptx %t/griddep.mlir 2>&1 | grep 'PTX for sm_90 on'
 // RUN: mlir-gpu-lsp check %t/griddep.mlir | count 0
 // RUN: not mlir-gpu-lsp check %t/griddep.mlir --arch sm_89 | FileCheck %s --check-prefix=LACKS
 // RUN: not %{preview} %t/griddep.mlir --line %(line+3) --arch sm_89 2>&1 | FileCheck %s --check-prefix=LACKS
@@ -49,9 +51,10 @@ gpu.module @m [#nvvm.target<chip = "sm_95">] {
 
 //--- tensor-memory.mlir
 // MLIR's verifier would refuse the op on sm_103a, which has it.
-// RUN: %if cuda-headers %{ mlir-gpu-lsp build %t/tensor-memory.mlir -o %{built} | grep -x '.version 8.6 .target sm_100a' %}
-// RUN: %{preview} %t/tensor-memory.mlir --line %(line+3) --arch sm_103a | grep tcgen05.fence
+// RUN: mlir-gpu-lsp build %t/tensor-memory.mlir -o %{built} | grep -x '.version 8.6 .target sm_100a'
+// RUN: %{preview} %t/tensor-memory.mlir --line %(line+4) --arch sm_103a | grep tcgen05.fence
 // RUN: not mlir-gpu-lsp check %t/tensor-memory.mlir --arch sm_120a | grep 'it needs sm_100a, sm_100f, sm_103a, sm_103f, sm_110a or sm_110f'
+// RUN: sed 's/gpu.return/nvvm.wgmma.fence.aligned &/' %t/tensor-memory.mlir | not mlir-gpu-lsp build - -o %t/program 2>&1 | grep 'no one chip has all the ops'
 gpu.module @m {
   gpu.func @k() kernel {
     nvvm.tcgen05.fence #nvvm.tcgen05_fence<before>
@@ -60,9 +63,10 @@ gpu.module @m {
 }
 
 //--- several.mlir
-// RUN: %if cuda-headers %{ mlir-gpu-lsp build %t/several.mlir -o %{built} | grep -x '.version 8.1 .target sm_80 .version 8.1 .target sm_86' %}
-// RUN: %if cuda-headers %{ mlir-gpu-lsp build %t/several.mlir --arch sm_89 -o %{built} | grep -x '.version 8.1 .target sm_89 .version 8.1 .target sm_89' %}
-// RUN: %{preview} %t/several.mlir --line %(line+4) | %{header} | grep -x '.version 8.1 .target sm_90'
+// RUN: mlir-gpu-lsp build %t/several.mlir -o %{built} | grep -x '.version 8.1 .target sm_80 .version 8.1 .target sm_86'
+// RUN: mlir-gpu-lsp build %t/several.mlir --arch sm_89 -o %{built} | grep -x '.version 8.1 .target sm_89 .version 8.1 .target sm_89'
+// RUN: %{preview} %t/several.mlir --line %(line+5) | %{header} | grep -x '.version 8.1 .target sm_90'
+// RUN: sed 's/150000/100/' %t/several.mlir | %ptx - 2>&1 | grep 'PTX for sm_80 and sm_86 on'
 // RUN: not %sim %t/several.mlir 2>&1 | FileCheck %s --check-prefix=LIMIT
 module attributes {gpu.container_module} {
   gpu.module @large [#nvvm.target<chip = "sm_90">, #nvvm.target<chip = "sm_80">] {

@@ -1,5 +1,4 @@
 // Behind a launcher, an op that the simulator lacks matters only without a GPU.
-// REQUIRES: cuda-headers
 // RUN: mlir-gpu-lsp run %s --launcher 'grep -ao mov.u32.*%%clock' | grep clock
 // RUN: not mlir-gpu-lsp run %s --launcher 'env CUDA_VISIBLE_DEVICES=' 2>&1 | FileCheck %s
 // CHECK: .mlir:[[#@LINE+7]]:10: error: cannot run on a GPU: {{.+}}; nor on the simulator: 'nvvm.read.ptx.sreg.clock' is not supported

@@ -3,6 +3,7 @@
 // RUN: llvm-as %t/inner.ll -o %t/inner.bc
 // RUN: mlir-gpu-lsp check %t/kernel.mlir | count 0
 // RUN: %sim %t/kernel.mlir 2>&1 | FileCheck %s
+// RUN: %ptx %t/kernel.mlir 2>&1 | FileCheck %s
 // RUN: cd %t && %sim - --arch sm_120 < kernel.mlir 2>&1 | FileCheck %s
 // CHECK: %out: 32xi32 = [1, 4, 7, 10,
 // RUN: mlir-gpu-lsp preview %t/kernel.mlir --line 3 --stage ptx | FileCheck %s --check-prefix=PTX --implicit-check-not=.extern
@@ -40,7 +41,10 @@ define i32 @triple_and_add_one(i32 %x) {
 }
 
 //--- inner.ll
+@factor = addrspace(1) constant i32 3
+@llvm.compiler.used = appending global [1 x ptr addrspace(1)] [ptr addrspace(1) @factor], section "llvm.metadata"
 define i32 @triple(i32 %x) {
-  %r = mul i32 %x, 3
+  %factor = load i32, ptr addrspace(1) @factor
+  %r = mul i32 %x, %factor
   ret i32 %r
 }

@@ -1,7 +1,7 @@
 // A thread can have 512 KiB of local memory.
 // RUN: not mlir-gpu-lsp check %s | FileCheck %s
 // RUN: not %sim %s 2>&1 | FileCheck %s
-// RUN: %if cuda-headers %{ not mlir-gpu-lsp build %s -o %t 2>&1 | FileCheck %s %}
+// RUN: not %ptx %s 2>&1 | FileCheck %s
 // CHECK: .mlir:[[#@LINE+14]]:3: error: {{.*}}local memory{{.*}} 524288 [launch-limit]
 
 // RUN: %if ptxas %{ mlir-gpu-lsp preview %s --line %(line+12) --stage resources | FileCheck %s --check-prefix=LINE %}

@@ -1,8 +1,8 @@
 // Only a chip with the suffix `a` has more than 48 KiB of static shared memory.
 // RUN: mlir-gpu-lsp check %s | count 0
 // RUN: %sim %s --arch sm_90a
-// RUN: %sim %s
-// RUN: %if cuda-headers %{ mlir-gpu-lsp build %s -o %t %}
+// RUN: %sim %s 2>&1 | grep '^%%out' > %t
+// RUN: %ptx %s 2>&1 | grep '^%%out' | diff %t -
 
 // 65 KiB fit three times into 228 KiB, and three warps are 4% of 64.
 // RUN: %if ptxas && cuda-headers %{ mlir-gpu-lsp preview %s --line %(line+11) --stage resources | FileCheck %s --check-prefix=LINE %}
