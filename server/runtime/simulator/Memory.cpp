@@ -2,7 +2,6 @@
 
 #include "server/runtime/simulator/Memory.h"
 #include "server/runtime/Text.h"
-#include <algorithm>
 #include <cstring>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -94,12 +93,15 @@ Buffer *GlobalMemory::find(const char *address) {
 }
 
 bool GlobalMemory::isNeverHost(const char *address) const {
+  auto isInGap = [&](const Buffer &buffer) {
+    return buffer.isFromAlloc() && buffer.isNear(address, gapBytes);
+  };
+  auto next = buffers.upper_bound(address);
+  if ((next != buffers.end() && isInGap(next->second)) ||
+      (next != buffers.begin() && isInGap(std::prev(next)->second)))
+    return true;
   const char *page = address - uintptr_t(address) % sysconf(_SC_PAGESIZE);
-  return msync(const_cast<char *>(page), 1, MS_ASYNC) != 0 ||
-         std::ranges::any_of(buffers, [&](const auto &entry) {
-           return entry.second.isFromAlloc() &&
-                  entry.second.isNear(address, gapBytes);
-         });
+  return msync(const_cast<char *>(page), 1, MS_ASYNC) != 0;
 }
 
 std::vector<const char *> GlobalMemory::findRegistered(const char *data,
