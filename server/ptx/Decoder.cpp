@@ -195,7 +195,7 @@ Slot Decoder::readSpecialRegister(std::string_view name) {
         },
         {get(LaneMaskLess), names.getConstant(found - masks + 1)});
 
-  // The place of the cluster's last block, plus one, is the number of blocks.
+  // The number of blocks is the rank that (0, 0, size in z) would have.
   if (name == "%cluster_ctarank" || name == "%cluster_nctarank") {
     bool isRank = name == "%cluster_ctarank";
     Slot zero = names.getConstant(0);

@@ -100,6 +100,14 @@ void addWarpInstructions(InstructionSet &set);
 void addMatrixInstructions(InstructionSet &set);
 void addWarpGroupInstructions(InstructionSet &set);
 
+/// Returns whether an operand with a cache policy follows the others.
+bool takeCacheHints(Decoder &d);
+/// Returns whether the access is a strong one. The simulator orders all alike.
+bool takeOrdering(Decoder &d);
+/// Takes the space, the vector's size and the type. A `.b128` is two halves.
+void takeAccessShape(Decoder &d);
+void decodeAtomic(Decoder &d);
+
 /// The sizes in `.m16n8k8`.
 std::array<uint32_t, 3> takeMatrixShape(Decoder &d);
 /// Sets the instruction's `variant` to their index in its function.

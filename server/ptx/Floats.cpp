@@ -81,7 +81,7 @@ static void executeNatively(Frame &f, const Instruction &i) {
   auto get = [&](Slot slot) { return std::bit_cast<Float>(Bits(f[slot])); };
   Float result =
       operation(get(i.operands[1]), get(i.operands[2]), get(i.operands.back()));
-  f[i.operands[0]] = result == result || sizeof(Float) == 8
+  f[i.operands[0]] = !std::isnan(result) || sizeof(Float) == 8
                          ? std::bit_cast<Bits>(result)
                          : INT32_MAX;
 }

@@ -28,7 +28,7 @@ enum class Space : uint8_t { Generic, Global, Shared, Local, Const, Param };
 
 /// `.b32` is unsigned, and so is `.pred`, which has one bit.
 struct Type : NumberType {
-  unsigned getBytes() const { return bits * lanes / 8; }
+  size_t getBytes() const { return bits * lanes / 8; }
 
   /// 2 for a pair in one register, such as `.f16x2`.
   uint32_t lanes = 1;
@@ -50,6 +50,7 @@ struct Instruction {
 
   Space space = Space::Generic;
   Rounding rounding = Rounding::NearestEven;
+  /// `.ftz`, `.sat`, `.satfinite` and `.relu`.
   bool flushes = false, saturates = false, staysFinite = false, isRelu = false;
   /// The elements of a vector.
   uint8_t count = 1;

@@ -172,15 +172,18 @@ static double widenInteger(const Instruction &i, uint64_t bits) {
   return isNegative ? -result : result;
 }
 
-/// `variant` says whether the number is rounded to a whole one.
+namespace {
+enum ConversionVariant { RoundsToWhole = 1, FlushesSource = 2 };
+} // namespace
+
 static uint64_t convertNumber(const Instruction &i, uint64_t bits) {
   const Type &from = i.sourceType, &to = i.type;
   if (!from.isFloat())
     return writeFloat(i, widenInteger(i, bits));
   double value = runtime::toDouble(from, bits);
-  if (i.count && from.bits == 32)
+  if (i.variant & FlushesSource)
     value = runtime::flushSubnormal(from, value);
-  if (i.variant)
+  if (i.variant & RoundsToWhole)
     value = runtime::roundToInteger(value, i.rounding);
   if (to.isFloat())
     return writeFloat(i, value);
@@ -225,13 +228,14 @@ static void decodeConversion(Decoder &d) {
   d.takeFloatModifiers();
   if (int whole = d.choose({"rni", "rzi", "rmi", "rpi"}); whole >= 0) {
     d.rounding = Rounding(whole);
-    d.variant = 1;
+    d.variant = RoundsToWhole;
   }
   d.type = d.takeType();
   d.sourceType = d.takeType();
   d.check(d.type.bits <= 64 && d.sourceType.bits <= 64);
-  // `.ftz` is only about f32, on either side. `count` keeps it for the source.
-  d.count = d.flushes;
+  // `.ftz` is only about f32, on either side.
+  if (d.flushes && d.sourceType.bits == 32)
+    d.variant |= FlushesSource;
   d.flushes &= d.type.bits == 32;
   d.addResult();
   d.addSources(d.type.lanes > d.sourceType.lanes ? 2 : 1, d.sourceType);

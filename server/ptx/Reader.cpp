@@ -1,23 +1,13 @@
-//===- Reader.cpp - The directives and declarations of PTX ----------------===//
+//===- Reader.cpp - The directives and functions of PTX -------------------===//
 
 #include "server/ptx/Decoder.h"
+#include "server/ptx/Variables.h"
 #include "server/runtime/Text.h"
-#include <cstring>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::ptx;
 
-static constexpr size_t maxConstantBytes = 65536;
-
 namespace {
-/// What precedes the names of a declaration.
-struct Declaration {
-  Type type = u32;
-  uint32_t numElements = 1, alignment = 0;
-
-  uint32_t getBytes() const { return type.getBytes() * numElements; }
-};
-
 class Reader {
 public:
   Reader(std::string_view text, const Loader &loader, Module &module)
@@ -30,7 +20,7 @@ public:
 
 private:
   void readHeader();
-  bool readSharedDirective();
+  bool readCommonDirective();
   void readLocation();
   void readFunction(bool isKernel);
   std::vector<Parameter> readParameters(Function &function);
@@ -38,19 +28,11 @@ private:
   void readBody(Function &function);
   void readStatement(std::string_view name);
 
-  Declaration readDeclaration();
-  uint64_t readArraySize(const Declaration &declaration);
-  Symbol &declareRegister(const Declaration &declaration);
-  void readVariables(Space space, bool isExtern);
-  void readInitializer(Type type, std::vector<char> &data, unsigned depth = 0);
-  uint64_t readInitialValue(Type type);
-  Symbol placeInMemory(std::string_view name, Space space, uint64_t bytes,
-                       uint32_t alignment, const std::vector<char> &data);
-
   Tokens tokens;
   Names names{tokens};
   const Loader &loader;
   Module &module;
+  VariableReader variables{tokens, names, loader, module};
 };
 } // namespace
 
@@ -67,182 +49,8 @@ void Reader::readHeader() {
     tokens.refuse("the PTX needs '.address_size 64'");
 }
 
-Declaration Reader::readDeclaration() {
-  Declaration result;
-  bool hasType = false, isPointer = false;
-  while (tokens.peek().starts_with('.')) {
-    std::string_view word = tokens.next().substr(1);
-    if (word == "align") {
-      uint64_t alignment = tokens.readInteger();
-      if (!std::has_single_bit(alignment) || alignment > 1 << 20)
-        tokens.refuse(concat(alignment, " is no alignment"));
-      // After `.ptr`, it is that of what the pointer points to.
-      if (!isPointer)
-        result.alignment = alignment;
-    } else if (word == "ptr") {
-      isPointer = true;
-    } else if (word == "attribute") {
-      tokens.skipThrough(")");
-    } else if (word == "v2" || word == "v4") {
-      result.numElements = word[1] - '0';
-    } else if (std::optional<Type> type = findType(word)) {
-      result.type = *type;
-      hasType = true;
-    } else if (!isPointer || !findSpace(word)) {
-      tokens.refuse(concat("the CPU driver does not know '.", word, '\''));
-    }
-  }
-  if (!hasType)
-    tokens.refuseToken("a type");
-  result.alignment = std::max({result.alignment, result.getBytes(), 1u});
-  return result;
-}
-
-/// In bytes; zero for `[]`.
-uint64_t Reader::readArraySize(const Declaration &declaration) {
-  uint64_t bytes = declaration.getBytes();
-  while (tokens.take("[")) {
-    uint64_t size = tokens.peek() == "]" ? 0 : tokens.readInteger();
-    if (__builtin_mul_overflow(bytes, size, &bytes) || bytes > INT32_MAX)
-      tokens.refuse("this array is too large");
-    tokens.expect("]");
-  }
-  return bytes;
-}
-
-Symbol &Reader::declareRegister(const Declaration &declaration) {
-  Symbol symbol = {
-      .kind = Symbol::Register,
-      .bytes = std::max(declaration.getBytes(), 1u),
-      .numSlots = declaration.type.bits == 128 ? 2 : declaration.numElements};
-  std::string_view name = tokens.readName();
-  if (tokens.take("<")) {
-    symbol.kind = Symbol::Registers;
-    symbol.value = tokens.readInteger();
-    tokens.expect(">");
-  } else {
-    symbol.value = names.addSlots(symbol.numSlots);
-  }
-  return names.declare(name, symbol);
-}
-
-/// A number, an address, or `0xFF00(address)` for one byte of that.
-uint64_t Reader::readInitialValue(Type type) {
-  uint64_t mask = ~uint64_t(0);
-  bool isMasked = tokens.isAtLiteral();
-  if (isMasked) {
-    mask = tokens.readLiteral().getBits(type);
-    if (!mask || !tokens.take("("))
-      return mask;
-  }
-  uint64_t value = 0;
-  if (tokens.isAtLiteral()) {
-    value = tokens.readInteger();
-  } else {
-    bool isGeneric = tokens.take("generic") && tokens.take("(");
-    const Symbol &symbol = names.get(tokens.readName());
-    if (symbol.kind != Symbol::Address)
-      tokens.refuse("this has no address that an initializer can hold");
-    if (symbol.function)
-      symbol.function->isAddressTaken = true;
-    value = symbol.value;
-    if (isGeneric && symbol.space == Space::Const)
-      value += reinterpret_cast<uintptr_t>(module.constants);
-    if (isGeneric)
-      tokens.expect(")");
-    if (tokens.take("+") || tokens.peek() == "-")
-      value += tokens.readInteger();
-  }
-  if (isMasked)
-    tokens.expect(")");
-  return (value & mask) >> std::countr_zero(mask);
-}
-
-void Reader::readInitializer(Type type, std::vector<char> &data,
-                             unsigned depth) {
-  if (depth < 16 && tokens.take("{")) {
-    if (tokens.peek() != "}")
-      do
-        readInitializer(type, data, depth + 1);
-      while (tokens.take(","));
-    tokens.expect("}");
-    return;
-  }
-  uint64_t value[2] = {readInitialValue(type)};
-  auto *bytes = reinterpret_cast<char *>(value);
-  data.insert(data.end(), bytes, bytes + type.getBytes());
-}
-
-Symbol Reader::placeInMemory(std::string_view name, Space space, uint64_t bytes,
-                             uint32_t alignment,
-                             const std::vector<char> &data) {
-  Symbol symbol = {.kind = Symbol::Address, .space = space};
-  char *memory;
-  if (space == Space::Const) {
-    symbol.value = alignTo(module.constantBytes, alignment);
-    module.constantBytes = symbol.value + bytes;
-    if (module.constantBytes > maxConstantBytes)
-      tokens.refuse(
-          concat("the constants take more than ", maxConstantBytes, " bytes"));
-    if (!module.constants)
-      module.constants = loader.allocate(maxConstantBytes);
-    memory = module.constants + symbol.value;
-  } else {
-    // It was declared before it is defined.
-    auto earlier = module.variables.find(name);
-    memory = !names.isInFunction() && earlier != module.variables.end() &&
-                     earlier->second.second == bytes
-                 ? earlier->second.first
-                 : loader.allocate(bytes);
-    symbol.value = reinterpret_cast<uintptr_t>(memory);
-  }
-  std::copy(data.begin(), data.end(), memory);
-  if (!names.isInFunction())
-    module.variables[std::string(name)] = {memory, bytes};
-  return symbol;
-}
-
-void Reader::readVariables(Space space, bool isExtern) {
-  Declaration declaration = readDeclaration();
-  do {
-    std::string_view name = tokens.readName();
-    uint32_t bytes = readArraySize(declaration);
-    Symbol symbol = {.kind = Symbol::Variable, .space = space, .bytes = bytes};
-    if (space == Space::Shared) {
-      symbol.binding = Binding::Shared;
-      symbol.value = module.sharedVariables.size();
-      module.sharedVariables.push_back(
-          {bytes, declaration.alignment, isExtern && !bytes});
-    } else if (space == Space::Local || space == Space::Param) {
-      if (!names.isInFunction())
-        tokens.refuse(concat('\'', name, "' must be declared in a function"));
-      symbol.value = names.allocateLocal(bytes, declaration.alignment);
-    } else {
-      std::vector<char> data;
-      // Its own address may be among its values.
-      if (bytes)
-        names.declare(name, symbol = placeInMemory(name, space, bytes,
-                                                   declaration.alignment, {}));
-      if (tokens.take("="))
-        readInitializer(declaration.type, data);
-      if (!bytes)
-        symbol = placeInMemory(name, space, data.size(), declaration.alignment,
-                               data);
-      else if (data.size() > bytes)
-        tokens.refuse(concat('\'', name, "' has too many initial values"));
-      else
-        std::copy(data.begin(), data.end(),
-                  space == Space::Const
-                      ? module.constants + symbol.value
-                      : reinterpret_cast<char *>(symbol.value));
-    }
-    names.declare(name, symbol);
-  } while (tokens.take(","));
-  tokens.expect(";");
-}
-
 /// Reads a directive that may stand both in and outside a function.
-bool Reader::readSharedDirective() {
+bool Reader::readCommonDirective() {
   if (tokens.take(".pragma")) {
     tokens.skipThrough(";");
     return true;
@@ -262,7 +70,7 @@ bool Reader::readSharedDirective() {
   if (!space)
     return false;
   tokens.next();
-  readVariables(*space, isExtern);
+  variables.readVariables(*space, isExtern);
   return true;
 }
 
@@ -298,16 +106,17 @@ std::vector<Parameter> Reader::readParameters(Function &function) {
     return parameters;
   do {
     if (!function.isKernel && tokens.take(".reg")) {
-      const Symbol &symbol = declareRegister(readDeclaration());
+      const Symbol &symbol =
+          variables.declareRegister(variables.readDeclaration());
       parameters.push_back({names.getSlot(symbol), symbol.bytes, false});
       continue;
     }
     tokens.expect(".param");
-    Declaration declaration = readDeclaration();
+    Declaration declaration = variables.readDeclaration();
     std::string_view name = tokens.readName();
     Symbol symbol = {.kind = Symbol::Variable,
                      .space = Space::Param,
-                     .bytes = uint32_t(readArraySize(declaration))};
+                     .bytes = uint32_t(variables.readArraySize(declaration))};
     if (function.isKernel) {
       symbol.binding = Binding::KernelParameter;
       symbol.value = alignTo(function.parameterBytes, declaration.alignment);
@@ -374,9 +183,9 @@ void Reader::readBody(Function &function) {
     } else if (tokens.take(".loc")) {
       readLocation();
     } else if (tokens.take(".reg")) {
-      Declaration declaration = readDeclaration();
+      Declaration declaration = variables.readDeclaration();
       do
-        declareRegister(declaration);
+        variables.declareRegister(declaration);
       while (tokens.take(","));
       tokens.expect(";");
     } else if (tokens.take("@")) {
@@ -384,7 +193,7 @@ void Reader::readBody(Function &function) {
       Slot guard = names.getSlot(names.get(tokens.readName()));
       Decoder(tokens, names, loader, source)
           .decode(tokens.readName(), guard, isNegated);
-    } else if (!tokens.take(";") && !readSharedDirective()) {
+    } else if (!tokens.take(";") && !readCommonDirective()) {
       readStatement(tokens.readName());
     }
   }
@@ -425,7 +234,7 @@ void Reader::read() {
                 {Symbol::Variable, 0, Space::Shared, Binding::Shared});
   while (!tokens.peek().empty()) {
     if (tokens.take(".visible") || tokens.take(".weak") ||
-        tokens.take(".common") || readSharedDirective())
+        tokens.take(".common") || readCommonDirective())
       continue;
     if (tokens.take(".entry")) {
       readFunction(/*isKernel=*/true);

@@ -146,7 +146,6 @@ static void decodeMma(Decoder &d) {
       fragment.elementsPerLane *= 4;
     }
   } else {
-    // A fragment of A has as many rows as 8 or 16, and fills whole registers.
     d.check(!isColumnMajor[A] && isColumnMajor[B] && shape.n == 8 &&
             (shape.m == 16 || (shape.m == 8 && !isSparse)));
   }

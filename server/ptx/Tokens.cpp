@@ -135,7 +135,7 @@ Literal Tokens::readFactor(unsigned depth) {
   } else {
     end -= token.back() == 'U';
     int base = prefix == 'b' ? 2 : hasPrefix ? 16 : token[0] == '0' ? 8 : 10;
-    read = std::from_chars(first + 2 * hasPrefix, end, value.bits, base);
+    read = std::from_chars(first + (hasPrefix ? 2 : 0), end, value.bits, base);
   }
   if (read.ptr != end || read.ec != std::errc())
     refuseToken("a number");
