@@ -212,6 +212,39 @@ std::optional<Refusal> OutlinePlanner::draft(OutlinePlan &plan,
   return checkKernelName(plan, symbols);
 }
 
+unsigned OutlinePlanner::getRank(const OutlinePlan &plan) {
+  if (auto known = ranks.find(plan.launch); known != ranks.end())
+    return known->second;
+  DenseMap<Attribute, unsigned> counts;
+  // A launch is planned after those within it.
+  SmallVector<gpu::LaunchOp> open;
+  auto closeUpTo = [&](Operation *next) {
+    while (!open.empty() && !(next && open.back()->isAncestor(next)))
+      if (gpu::LaunchOp launch = open.pop_back_val(); !launch.getFunctionAttr())
+        ranks[launch] = counts[launch.getModuleAttr()]++;
+  };
+  index.forEachLaunch(plan.anchor, [&](gpu::LaunchOp launch) {
+    closeUpTo(launch);
+    open.push_back(launch);
+  });
+  closeUpTo(nullptr);
+  return ranks.lookup(plan.launch);
+}
+
+StringAttr
+OutlinePlanner::pickDefaultName(const OutlinePlan &plan, StringAttr base,
+                                function_ref<bool(StringAttr)> isTaken) {
+  unsigned rank = getRank(plan);
+  auto &[attempt, numGiven] =
+      series[{plan.anchor, gpu::LaunchOp(plan.launch).getModuleAttr()}];
+  StringAttr name;
+  do {
+    name = pickName(base, attempt, isTaken);
+    ++attempt;
+  } while (numGiven++ < rank);
+  return name;
+}
+
 void OutlinePlanner::commit(OutlinePlan plan, const KernelSymbols &symbols) {
   gpu::LaunchOp launch = plan.launch;
   Operation *container = plan.getContainer();
@@ -221,24 +254,30 @@ void OutlinePlanner::commit(OutlinePlan plan, const KernelSymbols &symbols) {
   auto isAskedFor = [&](StringAttr name) {
     return findFirstAskingFor(plan, name, [&](gpu::LaunchOp other) {
       return other.getModule() == name.getValue() ||
-             (!named && other.getModuleAttr() &&
-              other.getFunction() == name.getValue());
+             (!named && other.getFunction() == name.getValue());
     });
   };
-  if (!plan.moduleName) {
-    plan.moduleName =
-        pickName(base, moduleSuffixes[{container, base}], [&](StringAttr name) {
-          return index.isTaken(container, name) ||
-                 additions.contains({container, name}) || isAskedFor(name);
-        });
+  auto isModuleTaken = [&](StringAttr name) {
+    return index.isTaken(container, name) ||
+           additions.contains({container, name}) || isAskedFor(name);
+  };
+  auto isKernelTaken = [&](StringAttr name) {
+    return isReserved(plan, symbols, name);
+  };
+  if (named) {
+    if (!plan.moduleName)
+      plan.moduleName =
+          pickName(base, moduleSuffixes[{container, base}], isModuleTaken);
+    plan.kernelName = pickName(base, isKernelTaken);
+  } else if (plan.moduleName) {
+    plan.kernelName = pickDefaultName(plan, base, [&](StringAttr name) {
+      return isKernelTaken(name) || isAskedFor(name);
+    });
+  } else {
     // Profilers show only the kernel's name, so it tells launches apart too.
-    if (!named)
-      base = plan.moduleName;
+    plan.moduleName = pickDefaultName(plan, base, isModuleTaken);
+    plan.kernelName = pickName(plan.moduleName, isKernelTaken);
   }
-  plan.kernelName = pickName(base, [&](StringAttr name) {
-    return isReserved(plan, symbols, name) ||
-           (!named && launch.getModuleAttr() && isAskedFor(name));
-  });
 
   Additions &added = additions[{container, plan.moduleName}];
   added[plan.kernelName] = launch;

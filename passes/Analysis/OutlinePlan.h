@@ -46,7 +46,8 @@ struct OutlinePlan {
   }
 };
 
-/// Plans launches that are to be outlined together, so their names differ.
+/// Plans launches that are to be outlined together, so their names differ. A
+/// kernel gets the same name whichever other launches of its function are.
 class OutlinePlanner {
 public:
   OutlinePlanner(SymbolIndex &index, SinkPolicy policy)
@@ -72,6 +73,13 @@ private:
                                       const KernelSymbols &symbols);
   std::optional<Refusal> checkKernelName(const OutlinePlan &plan,
                                          const KernelSymbols &symbols);
+  /// How many launches of the plan's anchor come before its own, and get their
+  /// names from the same series.
+  unsigned getRank(const OutlinePlan &plan);
+  /// The first free name of the series that starts with `base`, after those of
+  /// the earlier launches that are not planned.
+  StringAttr pickDefaultName(const OutlinePlan &plan, StringAttr base,
+                             function_ref<bool(StringAttr)> isTaken);
   void commit(OutlinePlan plan, const KernelSymbols &symbols);
 
   /// The first launch in the plan's container that mentions `name` and `asks`.
@@ -89,6 +97,12 @@ private:
   SmallVector<OutlinePlan, 1> plans;
   DenseMap<Operation *, std::optional<Refusal>> outcomes;
   DenseMap<std::pair<Operation *, StringAttr>, Additions> additions;
+  /// How far the names of one anchor's launches into one module have come.
+  struct Series {
+    unsigned attempt = 0, numGiven = 0;
+  };
+  DenseMap<std::pair<Operation *, Attribute>, Series> series;
+  DenseMap<Operation *, unsigned> ranks;
   /// The next suffix to try, so that naming many launches takes linear time.
   DenseMap<std::pair<Operation *, StringAttr>, unsigned> moduleSuffixes;
 };

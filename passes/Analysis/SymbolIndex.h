@@ -54,8 +54,6 @@ public:
   ArrayRef<Operation *> getUsesIn(Operation *child, StringAttr name);
   /// The launches in `child` that give `name` to their module or their kernel.
   ArrayRef<gpu::LaunchOp> getLaunchesNaming(Operation *child, StringAttr name);
-
-protected:
   /// In the order of the text.
   virtual void forEachLaunch(Operation *child,
                              function_ref<void(gpu::LaunchOp)> visit);

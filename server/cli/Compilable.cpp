@@ -6,6 +6,7 @@
 #include "passes/Registry/Registry.h"
 #include "server/document/Guard.h"
 #include "server/ide/Diagnostics.h"
+#include "server/ide/run/KernelNames.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -62,6 +63,7 @@ Compilable::Compilable(Input &input, const Settings &settings,
             .ends_with(")"))
       to->setLoc(CallSiteLoc::get(from->getLoc(), to->getLoc()));
   }
+  applyKernelNames(input.document.getBuffer().getText(), module);
   subject = getPosition(op->getLoc());
 }
 

@@ -1,6 +1,7 @@
 //===- Extract.cpp - The text that compiling one op needs -----------------===//
 
 #include "server/ide/run/Extract.h"
+#include "server/ide/run/KernelNames.h"
 #include "server/ide/run/RunTarget.h"
 #include "server/text/Lexer.h"
 #include "server/text/Splitter.h"
@@ -150,6 +151,8 @@ Extract Extract::forPreview(const Query &query, Operation *subject) {
   Extract extract(query.buffer, *query.chunk);
   if (subject) {
     extract.keepFor(subject);
+    if (isa<gpu::LaunchOp>(subject))
+      extract.launches = {query.chunk->getUnit(subject)->getText(subject)};
   } else if (query.unit && !query.unit->isValid()) {
     extract.keep(*query.unit);
   } else {
@@ -171,6 +174,9 @@ Extract Extract::forRun(const Document &document, const RunTarget &target) {
     if (!unit.isValid())
       extract.keep(unit);
   extract.close();
+  for (const Unit &unit : target.chunk->getUnits())
+    if (unit.isValid() && extract.units.contains(&unit))
+      llvm::append_range(extract.launches, unit.getLaunches());
   return extract;
 }
 
@@ -195,7 +201,7 @@ std::string Extract::getText() const {
     text += piece.text;
     done = piece.range.end;
   }
-  return text;
+  return text + writeKernelNames(buffer, *chunk, launches);
 }
 
 uint64_t Extract::hash(Offset place) const {

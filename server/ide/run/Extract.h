@@ -21,7 +21,8 @@ public:
   /// Also has the functions that do not parse or verify, as these stop a run.
   static Extract forRun(const Document &document, const RunTarget &target);
 
-  /// The file with the rest left blank, so that lines and columns hold.
+  /// The file with the rest left blank, so that lines and columns hold. It
+  /// ends as `KernelNames.h` says.
   std::string getText() const;
   /// What is kept, without the comments above it.
   std::vector<TextRange> getCode() const;
@@ -55,6 +56,8 @@ private:
   /// Those that have pieces, and those that `keep` has been given.
   llvm::SmallPtrSet<const Unit *, 8> units, wholes;
   std::vector<Piece> pieces;
+  /// Those that will be compiled.
+  std::vector<OpText> launches;
 };
 
 } // namespace mlir::gpulsp
