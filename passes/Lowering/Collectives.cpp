@@ -2,6 +2,8 @@
 //
 // MLIR's own expansion of `gpu.all_reduce` lets the lanes of a partial warp
 // store different values to one place, and reuses its buffer without a barrier.
+// Its `gpu.shuffle` has the wrong bound for `up`, and lets lanes beyond the
+// width run an instruction whose mask lacks them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,17 +11,18 @@
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/Transforms/VectorDistribution.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "passes/Lowering/Rewrites.h"
+#include "passes/Lowering/Threads.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-static constexpr int64_t warpSize = 32;
 static constexpr int64_t maxWarps = 32;
 
 namespace {
@@ -31,18 +34,23 @@ public:
 
   using Combine = function_ref<Value(Value, Value)>;
 
-  std::pair<Value, Value> shuffle(Value value, Value offset, Value width,
-                                  gpu::ShuffleMode mode);
-  SmallVector<Value> rotate(Value value, int64_t offset, int64_t width);
+  /// A value from another lane, and whether there was such a lane.
+  using Shuffled = std::pair<Value, Value>;
+
+  Shuffled shuffle(Value value, Value offset, Value width, NVVM::ShflKind kind);
+  Shuffled rotate(Value value, int64_t offset, int64_t width);
+  Value broadcast(gpu::SubgroupBroadcastOp op);
   Value reduceWarp(Value value, Combine combine);
   Value reduceBlock(Value value, Combine combine);
   Value applyRegion(Region &region, Value left, Value right);
 
   Value getWarp() {
-    return create<arith::DivUIOp>(getThread(), getIndex(warpSize));
+    return create<arith::DivUIOp>(createThreadNumber(*this),
+                                  getIndex(lanesPerWarp));
   }
   Value getNumWarps() {
-    return create<arith::CeilDivUIOp>(getNumThreads(), getIndex(warpSize));
+    return create<arith::CeilDivUIOp>(createThreadCount(*this),
+                                      getIndex(lanesPerWarp));
   }
   Value getInt(int64_t value) {
     return create<arith::ConstantIntOp>(value, 32);
@@ -58,28 +66,13 @@ private:
   Op create(Arguments &&...arguments) {
     return Op::create(*this, getLoc(), std::forward<Arguments>(arguments)...);
   }
-  Value getThread();
-  Value getNumThreads();
+  Shuffled exchange(Value value, Value offset, Value lanes, Value bound,
+                    NVVM::ShflKind kind);
+  Shuffled shuffleAll(Value value, Value offset, Value width,
+                      NVVM::ShflKind kind);
+  Value getActiveLanes(Operation *op);
 };
 } // namespace
-
-Value Expander::getThread() {
-  using enum gpu::Dimension;
-  Value thread = create<gpu::ThreadIdOp>(z);
-  for (gpu::Dimension axis : {y, x})
-    thread = create<arith::AddIOp>(
-        create<arith::MulIOp>(thread, create<gpu::BlockDimOp>(axis)),
-        create<gpu::ThreadIdOp>(axis));
-  return thread;
-}
-
-Value Expander::getNumThreads() {
-  using enum gpu::Dimension;
-  Value count = create<gpu::BlockDimOp>(z);
-  for (gpu::Dimension axis : {y, x})
-    count = create<arith::MulIOp>(count, create<gpu::BlockDimOp>(axis));
-  return count;
-}
 
 Value Expander::createBuffer(ArrayRef<int64_t> shape, Type element) {
   SmallVector<int64_t> sizes = {maxWarps};
@@ -87,70 +80,148 @@ Value Expander::createBuffer(ArrayRef<int64_t> shape, Type element) {
   auto type = MemRefType::get(
       sizes, element, AffineMap(),
       gpu::AddressSpaceAttr::get(getContext(), gpu::AddressSpace::Workgroup));
-  OpBuilder detached(getContext());
-  auto global = memref::GlobalOp::create(
-      detached, getLoc(), "collective", getStringAttr("private"), type,
-      getUnitAttr(), /*constant=*/false, /*alignment=*/IntegerAttr());
-  auto module = getBlock()->getParent()->getParentOfType<gpu::GPUModuleOp>();
-  StringAttr name =
-      SymbolTable(module).insert(global, module.getBody()->begin());
-  return create<memref::GetGlobalOp>(type, name);
+  return createWorkgroupBuffer(*this, "collective", type);
 }
 
-/// Shuffles a value of any type. MLIR lowers those of 32 and 64 bits.
-std::pair<Value, Value> Expander::shuffle(Value value, Value offset,
-                                          Value width, gpu::ShuffleMode mode) {
-  Type type = value.getType();
-  if (auto vectorType = dyn_cast<VectorType>(type)) {
-    SmallVector<Value> elements =
-        create<vector::ToElementsOp>(value).getResults();
-    Value isValid;
-    for (Value &element : elements)
-      std::tie(element, isValid) = shuffle(element, offset, width, mode);
-    return {create<vector::FromElementsOp>(vectorType, elements), isValid};
+/// PTX's `shfl.sync` among `lanes`, for a value of any type.
+Expander::Shuffled Expander::exchange(Value value, Value offset, Value lanes,
+                                      Value bound, NVVM::ShflKind kind) {
+  Type type = value.getType(), word = getI32Type();
+  Value isValid;
+  auto exchangePart = [&](Value part) {
+    std::tie(part, isValid) = exchange(part, offset, lanes, bound, kind);
+    return part;
+  };
+  if (type == word || type.isF32()) {
+    Value both = create<NVVM::ShflOp>(
+        LLVM::LLVMStructType::getLiteral(getContext(), {type, getI1Type()}),
+        lanes, value, offset, bound, kind, getUnitAttr());
+    value = create<LLVM::ExtractValueOp>(both, 0);
+    isValid = create<LLVM::ExtractValueOp>(both, 1);
+  } else if (isa<VectorType>(type)) {
+    value = create<vector::FromElementsOp>(
+        type,
+        llvm::map_to_vector(create<vector::ToElementsOp>(value).getResults(),
+                            [&](Value part) { return exchangePart(part); }));
+  } else if (type.isIndex()) {
+    value = create<arith::IndexCastOp>(
+        type, exchangePart(create<arith::IndexCastOp>(getI64Type(), value)));
+  } else if (unsigned bits = type.getIntOrFloatBitWidth();
+             isa<FloatType>(type)) {
+    value = create<arith::BitcastOp>(
+        type,
+        exchangePart(create<arith::BitcastOp>(getIntegerType(bits), value)));
+  } else if (bits % 32) {
+    value = create<arith::TruncIOp>(
+        type, exchangePart(create<arith::ExtUIOp>(
+                  getIntegerType(llvm::alignTo(bits, 32)), value)));
+  } else {
+    value = create<LLVM::BitcastOp>(
+        type, exchangePart(create<LLVM::BitcastOp>(
+                  VectorType::get(bits / 32, word), value)));
   }
-  if (type.isIndex()) {
-    auto [result, isValid] = shuffle(
-        create<arith::IndexCastOp>(getI64Type(), value), offset, width, mode);
-    return {create<arith::IndexCastOp>(type, result), isValid};
-  }
-  unsigned bits = type.getIntOrFloatBitWidth();
-  if (bits >= 32) {
-    auto whole = create<gpu::ShuffleOp>(value, offset, width, mode);
-    return {whole.getShuffleResult(), whole.getValid()};
-  }
-  Type integer = getIntegerType(bits);
-  Value wide = create<arith::ExtUIOp>(getI32Type(),
-                                      create<arith::BitcastOp>(integer, value));
-  auto [result, isValid] = shuffle(wide, offset, width, mode);
-  return {
-      create<arith::BitcastOp>(type, create<arith::TruncIOp>(integer, result)),
-      isValid};
+  return {value, isValid};
 }
 
-/// The rotated value, and whether this lane is one of the first `width`.
-SmallVector<Value> Expander::rotate(Value value, int64_t offset,
+/// For lanes that are all among the first `width`.
+Expander::Shuffled Expander::shuffleAll(Value value, Value offset, Value width,
+                                        NVVM::ShflKind kind) {
+  Value lanes = createOrFold<arith::ShRUIOp>(
+      getInt(-1), createOrFold<arith::SubIOp>(getInt(lanesPerWarp), width));
+  // The farthest lane that may be read: the lowest for `up`, else the highest.
+  Value bound = kind == NVVM::ShflKind::up
+                    ? getInt(0)
+                    : createOrFold<arith::SubIOp>(width, getInt(1));
+  auto [result, isValid] = exchange(value, offset, lanes, bound, kind);
+  if (kind == NVVM::ShflKind::idx)
+    return {result, isValid};
+  // The instruction reads only the offset's last five bits.
+  Value isNear = createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult, offset,
+                                             getInt(lanesPerWarp));
+  return {result, createOrFold<arith::AndIOp>(isValid, isNear)};
+}
+
+Expander::Shuffled Expander::shuffle(Value value, Value offset, Value width,
+                                     NVVM::ShflKind kind) {
+  width = createOrFold<arith::MinUIOp>(width, getInt(lanesPerWarp));
+  if (getConstantIntValue(width) == lanesPerWarp)
+    return shuffleAll(value, offset, width, kind);
+  Value takesPart = create<arith::CmpIOp>(
+      arith::CmpIPredicate::ult, create<NVVM::LaneIdOp>(getI32Type()), width);
+  auto branch = create<scf::IfOp>(TypeRange{value.getType(), getI1Type()},
+                                  takesPart, /*withElseRegion=*/true);
+  setInsertionPointToEnd(branch.thenBlock());
+  auto [result, isValid] = shuffleAll(value, offset, width, kind);
+  create<scf::YieldOp>(ValueRange{result, isValid});
+  setInsertionPointToEnd(branch.elseBlock());
+  create<scf::YieldOp>(ValueRange{value, takesPart});
+  setInsertionPointAfter(branch);
+  return {branch.getResult(0), branch.getResult(1)};
+}
+
+Expander::Shuffled Expander::rotate(Value value, int64_t offset,
                                     int64_t width) {
   Value lane = create<NVVM::LaneIdOp>(getI32Type()), count = getInt(width);
   Value source = create<arith::RemUIOp>(
       create<arith::AddIOp>(lane, getInt(offset)), count);
-  return {shuffle(value, source, getInt(warpSize), gpu::ShuffleMode::IDX).first,
-          create<arith::CmpIOp>(arith::CmpIPredicate::ult, lane, count)};
+  return shuffle(value, source, count, NVVM::ShflKind::idx);
 }
 
-/// The last warp of a block may have fewer than 32 lanes.
+/// Whether `value` is plainly the same in all threads.
+static bool isConstantOrParameter(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  return matchPattern(value, m_Constant()) ||
+         (argument && argument.getOwner()->isEntryBlock() &&
+          isKernel(argument.getOwner()->getParentOp()));
+}
+
+/// The lanes that reach `op`. PTX's `activemask` may lack some that have fallen
+/// behind, so the lanes vote at each branch wherever the structure allows.
+Value Expander::getActiveLanes(Operation *op) {
+  InsertionGuard guard(*this);
+  Operation *parent = op->getParentOp();
+  if (isKernel(parent) && op->getBlock()->isEntryBlock()) {
+    setInsertionPoint(op);
+    return getInt(-1);
+  }
+  if (auto loop = dyn_cast<scf::ForOp>(parent);
+      loop &&
+      llvm::all_of(loop->getOperands().take_front(loop.getNumControlOperands()),
+                   isConstantOrParameter))
+    return getActiveLanes(loop);
+  if (auto branch = dyn_cast<scf::IfOp>(parent)) {
+    Value before = getActiveLanes(branch), isTaken = branch.getCondition();
+    setInsertionPoint(branch);
+    if (op->getBlock() != branch.thenBlock())
+      isTaken =
+          create<arith::XOrIOp>(isTaken, create<arith::ConstantIntOp>(1, 1));
+    return create<NVVM::VoteSyncOp>(getI32Type(), before, isTaken,
+                                    NVVM::VoteSyncKind::ballot);
+  }
+  setInsertionPoint(op);
+  return create<LLVM::CallIntrinsicOp>(
+             getI32Type(), getStringAttr("llvm.nvvm.activemask"), ValueRange())
+      .getResult(0);
+}
+
+Value Expander::broadcast(gpu::SubgroupBroadcastOp op) {
+  Value lanes = getActiveLanes(op), source = op.getLane();
+  if (!source)
+    source = createOrFold<math::CountTrailingZerosOp>(lanes);
+  return exchange(op.getSrc(), source, lanes, getInt(lanesPerWarp - 1),
+                  NVVM::ShflKind::idx)
+      .first;
+}
+
 Value Expander::reduceWarp(Value value, Combine combine) {
-  Value lanes = getIndex(warpSize);
-  Value rest = create<arith::SubIOp>(getNumThreads(),
-                                     create<arith::MulIOp>(getWarp(), lanes));
-  Value width = create<arith::IndexCastOp>(getI32Type(),
-                                           create<arith::MinUIOp>(rest, lanes));
-  for (int64_t offset = 1; offset < warpSize; offset *= 2) {
+  Value width =
+      create<arith::IndexCastOp>(getI32Type(), createWarpWidth(*this));
+  for (int64_t offset = 1; offset < lanesPerWarp; offset *= 2) {
     auto [other, isValid] =
-        shuffle(value, getInt(offset), width, gpu::ShuffleMode::DOWN);
+        shuffleAll(value, getInt(offset), width, NVVM::ShflKind::down);
     value = create<arith::SelectOp>(isValid, combine(value, other), value);
   }
-  return shuffle(value, getInt(0), width, gpu::ShuffleMode::IDX).first;
+  return shuffleAll(value, getInt(0), width, NVVM::ShflKind::idx).first;
 }
 
 Value Expander::reduceBlock(Value value, Combine combine) {
@@ -183,6 +254,12 @@ Value Expander::applyRegion(Region &region, Value left, Value right) {
   return execute.getResult(0);
 }
 
+static NVVM::ShflKind getKind(gpu::ShuffleMode mode) {
+  return mode == gpu::ShuffleMode::XOR
+             ? NVVM::ShflKind::bfly
+             : *NVVM::symbolizeShflKind(stringifyEnum(mode));
+}
+
 /// The values that replace `op`, or none to keep it.
 static SmallVector<Value> expand(Operation *op, Expander &expander) {
   auto apply = [&](gpu::AllReduceOperation kind, Value left, Value right) {
@@ -207,27 +284,22 @@ static SmallVector<Value> expand(Operation *op, Expander &expander) {
       .Case([&](gpu::ShuffleOp shuffle) -> Values {
         auto [result, isValid] =
             expander.shuffle(shuffle.getValue(), shuffle.getOffset(),
-                             shuffle.getWidth(), shuffle.getMode());
+                             shuffle.getWidth(), getKind(shuffle.getMode()));
         return {result, isValid};
       })
       .Case([&](gpu::RotateOp rotate) -> Values {
-        return expander.rotate(rotate.getValue(), rotate.getOffset(),
-                               rotate.getWidth());
+        auto [result, isValid] = expander.rotate(
+            rotate.getValue(), rotate.getOffset(), rotate.getWidth());
+        return {result, isValid};
       })
       .Case([&](gpu::SubgroupBroadcastOp broadcast) -> Values {
         if (!getElementTypeOrSelf(broadcast.getType()).isIntOrIndexOrFloat())
           return {};
-        // As for a reduction, the whole warp must take part.
-        Value lane = broadcast.getLane();
-        return {expander
-                    .shuffle(broadcast.getSrc(),
-                             lane ? lane : expander.getInt(0),
-                             expander.getInt(warpSize), gpu::ShuffleMode::IDX)
-                    .first};
+        return {expander.broadcast(broadcast)};
       })
       .Case([&](gpu::SubgroupIdOp) -> Values { return {expander.getWarp()}; })
       .Case([&](gpu::SubgroupSizeOp) -> Values {
-        return {expander.getIndex(warpSize)};
+        return {expander.getIndex(lanesPerWarp)};
       })
       .Case([&](gpu::NumSubgroupsOp) -> Values {
         return {expander.getNumWarps()};
@@ -272,7 +344,8 @@ LogicalResult gpulsp::expandCollectives(gpu::GPUModuleOp module) {
 
   RewritePatternSet patterns(module.getContext());
   populateGpuBreakDownSubgroupReducePatterns(patterns);
-  populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, warpSize);
+  populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
+                                                           lanesPerWarp);
   vector::WarpExecuteOnLane0LoweringOptions options = {
       createWarpBuffer,
       [](Location location, OpBuilder &builder, gpu::WarpExecuteOnLane0Op) {

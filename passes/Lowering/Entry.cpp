@@ -51,6 +51,35 @@ static TypedAttr parseScalar(Type type, StringRef text) {
   return IntegerAttr::get(type, APInt(bits, value, value < 0));
 }
 
+/// A scalar, or a vector from one value for all its elements or one for each.
+static TypedAttr parseValue(Type type, StringRef text) {
+  auto vector = dyn_cast<VectorType>(type);
+  if (!vector)
+    return parseScalar(type, text);
+  SmallVector<Attribute> elements;
+  for (StringRef element : llvm::split(text, ','))
+    if (!elements.emplace_back(parseScalar(vector.getElementType(), element)))
+      return {};
+  if (elements.size() != 1 && std::ssize(elements) != vector.getNumElements())
+    return {};
+  return DenseElementsAttr::get(vector, elements);
+}
+
+static bool isPassedByValue(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return (vector && !vector.isScalable() ? vector.getElementType() : type)
+      .isSignlessIntOrIndexOrFloat();
+}
+
+/// A kernel's `grid` and `block` are its sizes, so arguments of those names
+/// keep their `%`.
+static std::string getSettingName(FunctionOpInterface function,
+                                  StringRef argument) {
+  bool isTaken =
+      isGpuFuncKernel(function) && (argument == "grid" || argument == "block");
+  return (isTaken ? "%" : "") + argument.str();
+}
+
 bool gpulsp::isGpuFuncKernel(Operation *op) {
   auto function = dyn_cast_if_present<gpu::GPUFuncOp>(op);
   return function && function.isKernel();
@@ -60,7 +89,7 @@ bool gpulsp::isGpuFuncKernel(Operation *op) {
 /// stands for the size of a grid or block.
 static std::optional<std::string> checkValue(Type type, StringRef value) {
   if (type && !isa<MemRefType>(type)) {
-    if (parseScalar(type, value))
+    if (parseValue(type, value))
       return std::nullopt;
     return "a value of type " + debugString(type);
   }
@@ -82,6 +111,7 @@ static std::string getDefaultValue(Type type, int64_t size) {
     llvm::replace(shape, ShapedType::kDynamic, size);
     return spellShape(shape);
   }
+  type = getElementTypeOrSelf(type);
   if (isa<FloatType>(type))
     return "2.0";
   std::string value = llvm::itostr(size);
@@ -100,9 +130,11 @@ llvm::Expected<SmallVector<Setting>>
 gpulsp::resolveSettings(FunctionOpInterface function,
                         ArrayRef<std::string> names,
                         ArrayRef<std::string> given) {
+  SmallVector<std::string> keys = llvm::map_to_vector(
+      names, [&](StringRef name) { return getSettingName(function, name); });
   llvm::MapVector<StringRef, Type> types;
-  for (auto [name, type] : llvm::zip(names, function.getArgumentTypes()))
-    if (isa<MemRefType>(type) || type.isSignlessIntOrIndexOrFloat())
+  for (auto [name, type] : llvm::zip(keys, function.getArgumentTypes()))
+    if (isa<MemRefType>(type) || isPassedByValue(type))
       types[name] = type;
   if (isGpuFuncKernel(function))
     for (StringRef name : {"grid", "block"})
@@ -114,7 +146,8 @@ gpulsp::resolveSettings(FunctionOpInterface function,
   std::optional<int64_t> size;
   for (StringRef setting : given) {
     auto [name, value] = setting.split('=');
-    name.consume_front("%");
+    if (!types.contains(name))
+      name.consume_front("%");
     if (!types.contains(name))
       return llvm::createStringError(
           "@" + function.getName() + " has no argument '" + name + "'" +
@@ -126,7 +159,8 @@ gpulsp::resolveSettings(FunctionOpInterface function,
   }
   for (auto [name, type] : types) {
     std::optional<Shape> shape = parseShape(values.lookup(name));
-    if (!size && shape && type && !isa<FloatType>(type) && !type.isInteger(1))
+    if (!size && shape && type && !isa<FloatType, VectorType>(type) &&
+        !type.isInteger(1))
       size = shape->front();
   }
 
@@ -300,9 +334,10 @@ FailureOr<Entry> EntryBuilder::build(ArrayRef<std::string> names) {
   SmallVector<Value> arguments;
   int64_t integerLimit = 100;
   for (auto [name, type] : llvm::zip(names, function.getArgumentTypes())) {
-    if (type.isSignlessIntOrIndexOrFloat()) {
-      arguments.push_back(arith::ConstantOp::create(
-          builder, parseScalar(type, getValue(name))));
+    StringRef value = getValue(getSettingName(function, name));
+    if (isPassedByValue(type)) {
+      arguments.push_back(
+          arith::ConstantOp::create(builder, parseValue(type, value)));
       continue;
     }
     if (!isBuffer(type) || runsBackwards(cast<MemRefType>(type)))
@@ -310,8 +345,8 @@ FailureOr<Entry> EntryBuilder::build(ArrayRef<std::string> names) {
              << type << " for %" << name << "; call @" << function.getName()
              << " from a @main";
     auto memref = cast<MemRefType>(type);
-    Shape shape = memref.hasStaticShape() ? Shape(memref.getShape())
-                                          : *parseShape(getValue(name));
+    Shape shape =
+        memref.hasStaticShape() ? Shape(memref.getShape()) : *parseShape(value);
     for (int64_t size : shape)
       if (size > 1)
         integerLimit = std::min(integerLimit, size);

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -80,6 +81,33 @@ void gpulsp::expandUnloweredOps(Operation *root) {
   });
 }
 
+void gpulsp::adaptToDevice(gpu::GPUModuleOp kernels) {
+  IRRewriter rewriter(kernels.getContext());
+  kernels.walk([&](memref::CopyOp copy) {
+    rewriter.setInsertionPoint(copy);
+    if (isa<MemRefType>(copy.getSource().getType()))
+      rewriter.replaceOpWithNewOp<linalg::CopyOp>(copy, copy.getSource(),
+                                                  copy.getTarget());
+  });
+  // printf reads at least an int.
+  kernels.walk([&](gpu::PrintfOp print) {
+    rewriter.setInsertionPoint(print);
+    for (OpOperand &operand : print->getOpOperands()) {
+      Value value = operand.get();
+      Type type = value.getType(), wide = rewriter.getI32Type();
+      if (isa<FloatType>(type) && type.getIntOrFloatBitWidth() < 16)
+        operand.set(arith::ExtFOp::create(rewriter, print.getLoc(),
+                                          rewriter.getF32Type(), value));
+      else if (type.isInteger(1))
+        operand.set(
+            arith::ExtUIOp::create(rewriter, print.getLoc(), wide, value));
+      else if (type.isSignlessInteger() && type.getIntOrFloatBitWidth() < 32)
+        operand.set(
+            arith::ExtSIOp::create(rewriter, print.getLoc(), wide, value));
+    }
+  });
+}
+
 static constexpr StringLiteral pinName = "llvm.sideeffect";
 
 void gpulsp::pinLoops(Operation *root) {
@@ -94,6 +122,18 @@ void gpulsp::unpinLoops(Operation *root) {
   root->walk([](LLVM::CallIntrinsicOp call) {
     if (call.getIntrin() == pinName)
       call.erase();
+  });
+}
+
+void gpulsp::copyAtomicResults(Operation *root) {
+  root->walk([](memref::AtomicYieldOp yield) {
+    Value result = yield.getResult();
+    if (result.getParentRegion() == yield->getParentRegion())
+      return;
+    OpBuilder builder(yield);
+    // The one copy that is not folded away again.
+    yield.getResultMutable().assign(
+        LLVM::FreezeOp::create(builder, yield.getLoc(), result));
   });
 }
 

@@ -1,7 +1,7 @@
 //===- Pipeline.h - From what people write to NVVM ------------------------===//
 //
-// The steps of the one pipeline, in order. Each reports what it cannot do as an
-// error on the source op.
+// The phases of the one pipeline, in order. Each reports what it cannot do as
+// an error on the source op.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,8 +9,7 @@
 #define GPULSP_PASSES_LOWERING_PIPELINE_H
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "passes/Analysis/Captures.h"
-#include "passes/Lowering/Sites.h"
+#include "passes/Lowering/Step.h"
 
 namespace mlir::gpulsp {
 
@@ -35,6 +34,12 @@ LogicalResult lowerKernels(ModuleOp module, bool isSimulated, SiteTable &sites);
 /// kernel that is launched to `kernels`.
 LogicalResult lowerHost(ModuleOp module, SiteTable &sites,
                         std::vector<KernelInfo> &kernels);
+
+/// The steps of `separateKernels`.
+ArrayRef<Step> getSeparationSteps();
+
+/// The steps that lower code for any of `audience`, a set of `Step::Audience`.
+SmallVector<Step> getLoweringSteps(unsigned audience);
 
 } // namespace mlir::gpulsp
 

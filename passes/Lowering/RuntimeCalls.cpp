@@ -182,6 +182,8 @@ LogicalResult RuntimeCaller::launch(gpu::LaunchFuncOp launch, Value stream) {
   bool takesBarePointers = kernel.getNumArguments() == operands.size();
   SmallVector<Value> parameters = converter.promoteOperands(
       launch.getLoc(), operands, converted, builder, takesBarePointers);
+  for (Value &parameter : parameters)
+    parameter = repack(builder, parameter, getCarrierType(parameter.getType()));
   if (!llvm::equal(ValueRange(parameters).getTypes(),
                    kernel.getArgumentTypes()))
     return emitError(launch.getLoc(), "the arguments do not match those of ")
@@ -267,8 +269,12 @@ LogicalResult RuntimeCaller::callFor(Operation *op, Value stream) {
         return success();
       })
       .Default([&](Operation *) -> LogicalResult {
+        // All other ops that go on a stream are those on sparse matrices.
         return sites.emitOpError(op->getLoc())
-               << "cannot be lowered for the host";
+               << "cannot be lowered for the host; "
+               << (isa<gpu::AsyncOpInterface>(op)
+                       ? "it needs cuSPARSE, which is not linked"
+                       : "it belongs in a kernel");
       });
 }
 
@@ -294,10 +300,9 @@ LogicalResult RuntimeCaller::rewrite(Operation *op) {
   return success();
 }
 
-LogicalResult gpulsp::callRuntime(ModuleOp module,
-                                  const LLVMTypeConverter &converter,
-                                  SiteTable &sites,
-                                  std::vector<KernelInfo> &kernels) {
+LogicalResult gpulsp::callRuntime(ModuleOp module, StepContext &context) {
+  LLVMTypeConverter converter(module.getContext());
+  configureTypes(converter);
   replaceTypes(module, [](Type type) -> Type {
     if (isa<gpu::AsyncTokenType>(type))
       return IntegerType::get(type.getContext(), 32);
@@ -312,10 +317,10 @@ LogicalResult gpulsp::callRuntime(ModuleOp module,
       ops.push_back(op);
     return WalkResult::skip();
   });
-  RuntimeCaller caller(module, converter, sites);
+  RuntimeCaller caller(module, converter, *context.sites);
   for (Operation *op : ops)
     if (failed(caller.rewrite(op)))
       return failure();
-  kernels = std::move(caller.kernels);
+  context.kernels = std::move(caller.kernels);
   return success();
 }

@@ -108,3 +108,12 @@ void gpulsp::markSubscripts(gpu::GPUModuleOp module) {
       LLVM::CallOp::create(builder, use, loaded);
   });
 }
+
+void gpulsp::keepBlocksApart(Operation *root) {
+  Builder builder(root->getContext());
+  int64_t count = 0;
+  root->walk([&](Block *block) {
+    if (!block->isEntryBlock())
+      block->back().setAttr("gpulsp.block", builder.getI64IntegerAttr(count++));
+  });
+}

@@ -9,6 +9,7 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "passes/Lowering/Atomics.h"
 #include "passes/Lowering/Rewrites.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -27,13 +28,39 @@ using namespace mlir::gpulsp;
 
 static constexpr StringLiteral libdevicePrefix = "__nv_";
 
+/// PTX has no way to write a quote in the name of a file.
+static void dropQuotesFromPaths(ModuleOp module) {
+  module.walk([](Operation *op) {
+    auto position = dyn_cast<FileLineColLoc>(op->getLoc());
+    if (!position || !position.getFilename().strref().contains('"'))
+      return;
+    std::string path = position.getFilename().str();
+    std::ranges::replace(path, '"', '_');
+    op->setLoc(FileLineColLoc::get(op->getContext(), path, position.getLine(),
+                                   position.getColumn()));
+  });
+}
+
 LogicalResult gpulsp::addLineInformation(ModuleOp module, bool isForPtx) {
+  if (isForPtx)
+    dropQuotesFromPaths(module);
   PassManager passes(module->getName());
   passes.enableVerifier(false);
   passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass(
       {isForPtx ? LLVM::DIEmissionKind::DebugDirectivesOnly
                 : LLVM::DIEmissionKind::LineTablesOnly}));
   return passes.run(module);
+}
+
+static void restoreDeclarations(llvm::Module &module) {
+  for (llvm::Function &function : llvm::make_early_inc_range(module))
+    if (StringRef name = function.getName();
+        name.consume_front(redeclarationPrefix)) {
+      function.replaceAllUsesWith(
+          module.getOrInsertFunction(name, function.getFunctionType())
+              .getCallee());
+      function.eraseFromParent();
+    }
 }
 
 std::unique_ptr<llvm::Module>
@@ -52,8 +79,10 @@ gpulsp::translate(Operation *module, llvm::LLVMContext &context,
                       machine.createDataLayout().getStringRepresentation()));
   std::unique_ptr<llvm::Module> translated =
       translateModuleToLLVMIR(module, context);
-  if (translated)
-    translated->setTargetTriple(machine.getTargetTriple());
+  if (!translated)
+    return nullptr;
+  translated->setTargetTriple(machine.getTargetTriple());
+  restoreDeclarations(*translated);
   return translated;
 }
 
@@ -255,5 +284,7 @@ LogicalResult gpulsp::optimizeForPtx(llvm::Module &module,
       })))
     return failure();
   runLLVMPasses(module, "default<O3>", &machine);
+  for (llvm::Function &function : module)
+    keepAtomicOrderings(function);
   return success();
 }

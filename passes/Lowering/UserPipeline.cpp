@@ -4,6 +4,9 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "passes/Lowering/CrashSafe.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -54,6 +57,61 @@ static bool reachesOutside(const Pass &pass) {
                             pass.getArgument());
 }
 
+namespace {
+/// Sends what is written to `stream` to `file`, for as long as it lives.
+class Redirection {
+public:
+  Redirection(int stream, int file) : stream(stream), saved(dup(stream)) {
+    flush();
+    dup2(file, stream);
+  }
+  ~Redirection() {
+    flush();
+    dup2(saved, stream);
+    close(saved);
+  }
+
+private:
+  static void flush() {
+    llvm::outs().flush();
+    fflush(nullptr);
+  }
+
+  int stream, saved;
+};
+} // namespace
+
+/// Some passes and transform ops print, where a listing or a report belongs.
+/// What they print becomes a remark.
+static LogicalResult runQuietly(PassManager &passes, ModuleOp module) {
+  MLIRContext *context = module.getContext();
+  Location nowhere = UnknownLoc::get(context);
+  std::unique_ptr<FILE, int (*)(FILE *)> file(std::tmpfile(), std::fclose);
+  if (!file)
+    return emitError(nowhere, "cannot create a file for what the passes print");
+  int descriptor = fileno(file.get());
+
+  std::vector<Diagnostic> diagnostics;
+  LogicalResult result = failure();
+  {
+    CrashSafe<ScopedDiagnosticHandler> collector(
+        context, [&](Diagnostic &diagnostic) {
+          diagnostics.push_back(std::move(diagnostic));
+        });
+    CrashSafe<Redirection> output(STDOUT_FILENO, descriptor),
+        errors(STDERR_FILENO, descriptor);
+    result = passes.run(module);
+  }
+  auto printed =
+      llvm::MemoryBuffer::getOpenFile(descriptor, "", /*FileSize=*/-1);
+  if (StringRef text = printed ? (*printed)->getBuffer().rtrim() : "";
+      !text.empty())
+    emitRemark(nowhere, text);
+  for (Diagnostic &diagnostic : diagnostics)
+    context->getDiagEngine().emit(std::move(diagnostic));
+  return result;
+}
+
 LogicalResult gpulsp::runUserPipeline(ModuleOp module, StringRef pipeline) {
   Location nowhere = UnknownLoc::get(module.getContext());
   PassManager passes(module->getName(), OpPassManager::Nesting::Implicit);
@@ -75,7 +133,7 @@ LogicalResult gpulsp::runUserPipeline(ModuleOp module, StringRef pipeline) {
         emitWarning(nowhere) << run->getPass().getArgument()
                              << " was skipped: it uses other programs or files";
       });
-  LogicalResult result = passes.run(module);
+  LogicalResult result = runQuietly(passes, module);
   module.getContext()->registerActionHandler(nullptr);
   return result;
 }

@@ -9,7 +9,8 @@ namespace mlir::gpulsp {
 
 /// Runs a textual pipeline, whose outermost passes nest by themselves as
 /// mlir-opt's flags do. Passes that start programs or use files are skipped,
-/// with a warning, since the module or the pipeline could steer them.
+/// with a warning, since the module or the pipeline could steer them. What the
+/// passes print is a remark.
 LogicalResult runUserPipeline(ModuleOp module, StringRef pipeline);
 
 } // namespace mlir::gpulsp

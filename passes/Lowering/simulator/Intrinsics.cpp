@@ -151,6 +151,9 @@ static Value *lowerIntrinsic(HookBuilder &builder, CallInst &call,
     return lowerMatrixOp(builder, call, name);
   if (name.consume_front("cp.async."))
     return lowerAsyncCopy(builder, call, name);
+  if (name == "activemask")
+    return builder.callHook("gpulspActiveMask", call.getType(),
+                            builder.getSite());
   if (name == "exit")
     return builder.callHook("gpulspExit", nullptr, {});
   // Memory is always coherent here.

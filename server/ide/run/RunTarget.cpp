@@ -3,6 +3,7 @@
 #include "server/ide/run/RunTarget.h"
 #include "passes/Analysis/Calls.h"
 #include "passes/Lowering/Entry.h"
+#include "passes/Lowering/MappedLoop.h"
 #include "server/text/Lexer.h"
 #include "server/text/Tokens.h"
 
@@ -112,8 +113,9 @@ static int rate(FunctionOpInterface function) {
   if (function.getName() == "main")
     return 3;
   WalkResult found = function.walk([](Operation *op) {
-    return isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op) ? WalkResult::interrupt()
-                                                     : WalkResult::advance();
+    return isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op) || MappedLoop::get(op)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
   });
   return found.wasInterrupted() ? 2 : 0;
 }

@@ -200,9 +200,15 @@ void gpulspFree(SiteId site, char *data) {
 
 uint32_t gpulspActiveMask(SiteId site) {
   currentThread->meetWarp(site, 0, [](std::span<Thread> warp, uint32_t lanes) {
-    for (Thread &thread : warp)
-      if (lanes >> thread.getLane() & 1)
-        thread.result = lanes;
+    // Lanes that wait in two branches are not active together.
+    for (Thread &thread : warp) {
+      if (!(lanes >> thread.getLane() & 1))
+        continue;
+      thread.result = 0;
+      for (const Thread &other : warp)
+        if (other.site == thread.site)
+          thread.result |= lanes & 1u << other.getLane();
+    }
   });
   return currentThread->result;
 }

@@ -1,0 +1,126 @@
+//===- Refusals.cpp - Saying what cannot be lowered -----------------------===//
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "passes/Lowering/Rewrites.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::gpulsp;
+
+LogicalResult gpulsp::checkDialects(ModuleOp module) {
+  WalkResult unknown = module.walk([](Operation *op) -> WalkResult {
+    if (op->isRegistered())
+      return success();
+    return emitError(op->getLoc())
+           << "'" << op->getName() << "' is of an unknown dialect, and cannot "
+           << "be lowered";
+  });
+  return failure(unknown.wasInterrupted());
+}
+
+LogicalResult gpulsp::checkDeviceOps(gpu::GPUModuleOp kernels) {
+  bool isValid = true;
+  kernels.walk([&](Operation *op) {
+    if (isa<vector::PrintOp>(op))
+      emitError(op->getLoc(), "'vector.print' runs only on the host; use "
+                              "gpu.printf on the device");
+    else if (isa<gpu::LaunchFuncOp>(op))
+      emitError(op->getLoc(), "a launch from the device cannot be lowered");
+    else
+      return;
+    isValid = false;
+  });
+  return success(isValid);
+}
+
+LogicalResult gpulsp::checkHostOps(ModuleOp module) {
+  for (auto binary : module.getOps<gpu::BinaryOp>())
+    return emitError(binary.getLoc(), "a 'gpu.binary' cannot be run; use the "
+                                      "IR from before gpu-module-to-binary");
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (StringRef name = function.getName();
+        function.isExternal() && name.starts_with("mgpu") &&
+        name != "mgpuTensorMapEncodeTiledMemref")
+      return emitError(function.getLoc(), "@")
+             << name << " is in MLIR's GPU runtime library, which is not "
+             << "linked; use gpu ops, or the IR from before gpu-to-llvm";
+  return success();
+}
+
+/// Why `op` is still there after the conversions.
+static void addCause(InFlightDiagnostic &error, Operation *op) {
+  llvm::SmallSetVector<Type, 4> types;
+  types.insert_range(op->getOperandTypes());
+  types.insert_range(op->getResultTypes());
+  if (auto function = dyn_cast<FunctionOpInterface>(op)) {
+    types.insert_range(function.getArgumentTypes());
+    types.insert_range(function.getResultTypes());
+  }
+  if (llvm::any_of(types, llvm::IsaPred<TensorType>)) {
+    error << "bufferize its tensors first";
+    return;
+  }
+
+  LLVMTypeConverter converter(op->getContext());
+  configureTypes(converter);
+  for (Type type : types) {
+    auto memref = dyn_cast<MemRefType>(type);
+    if (memref && !memref.isStrided())
+      error << "the layout of " << type << " has no strides";
+    else if (memref && failed(converter.getMemRefAddressSpace(memref)))
+      error << "it has no memory space " << memref.getMemorySpace();
+    else if (type.getDialect().getNamespace() != "nvgpu" &&
+             !converter.convertType(type))
+      error << "LLVM has no type for " << type;
+    else
+      continue;
+    return;
+  }
+
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (!llvm::is_contained({"affine", "arith", "builtin", "cf", "complex",
+                           "func", "gpu", "index", "linalg", "math", "memref",
+                           "nvgpu", "scf", "vector"},
+                          dialect)) {
+    error << "there is no lowering for the '" << dialect << "' dialect";
+    return;
+  }
+  error << "MLIR has no lowering of '" << op->getName() << "'";
+  if (!types.empty())
+    error << " with " << types.getArrayRef();
+}
+
+void gpulsp::reportUnlowered(Operation *op, SiteTable &sites) {
+  InFlightDiagnostic error = sites.emitOpError(op->getLoc());
+  error << "cannot be lowered for "
+        << (op->getParentOfType<gpu::GPUModuleOp>() ? "an NVIDIA GPU; "
+                                                    : "the host; ");
+  addCause(error, op);
+}
+
+LogicalResult gpulsp::checkLowered(Operation *root, StepContext &context) {
+  SmallVector<Operation *> causes, casts;
+  // The results of ops that are left, whose users are not to blame.
+  DenseSet<Value> spoilt;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op == root ||
+        isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(op->getDialect()))
+      return WalkResult::advance();
+    if (isa<UnrealizedConversionCastOp>(op)) {
+      casts.push_back(op);
+    } else if (!isa<gpu::GPUModuleOp>(op)) {
+      if (llvm::none_of(op->getOperands(),
+                        [&](Value value) { return spoilt.contains(value); }))
+        causes.push_back(op);
+      spoilt.insert_range(op->getResults());
+    }
+    return WalkResult::skip();
+  });
+  // As a rule, a cast only tells of a neighbour that was not lowered.
+  if (causes.empty() && !casts.empty())
+    causes.push_back(casts.front());
+  for (Operation *op : causes)
+    reportUnlowered(op, *context.sites);
+  return success(causes.empty());
+}
