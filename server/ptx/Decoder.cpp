@@ -3,6 +3,7 @@
 #include "server/ptx/Decoder.h"
 #include "server/runtime/Text.h"
 #include <algorithm>
+#include <utility>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::ptx;

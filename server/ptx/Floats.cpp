@@ -97,7 +97,7 @@ static void preferNative(Decoder &d) {
     d.execute = executeNatively<double, uint64_t, operation>;
 }
 
-template <double (*function)(double)>
+template <auto function>
 static void decodeUnary(Decoder &d) {
   d.take("approx");
   readFloats(d, 1, [](const Instruction &, double a, double, double) {

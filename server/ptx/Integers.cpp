@@ -35,15 +35,14 @@ struct Sources {
   const Instruction &i;
   unsigned lane = 0;
 };
-using IntegerOperation = uint64_t (*)(Sources);
 } // namespace
 
-template <IntegerOperation operation>
+template <auto operation>
 static void executeInteger(Frame &f, const Instruction &i) {
   f[i.operands[0]] = operation({f, i});
 }
 
-template <IntegerOperation operation>
+template <auto operation>
 static void executePair(Frame &f, const Instruction &i) {
   f[i.operands[0]] = uint16_t(operation({f, i, 0})) | operation({f, i, 1})
                                                           << 16;
@@ -59,13 +58,13 @@ static void readIntegers(Decoder &d, unsigned numSources,
   d.addSources(numSources, d.type);
 }
 
-template <unsigned numSources, IntegerOperation operation>
+template <unsigned numSources, auto operation>
 static void decodeInteger(Decoder &d) {
   readIntegers(d, numSources);
   d.execute = executeInteger<operation>;
 }
 
-template <IntegerOperation operation>
+template <auto operation>
 static void decodeIntegerOrPair(Decoder &d) {
   readIntegers(d, 2, /*allowsPairs=*/true);
   d.execute =
@@ -279,14 +278,14 @@ static void addBitOperations(InstructionSet &set) {
     return uint32_t(x.raw(2)) < 64 ? x.raw(1) << uint32_t(x.raw(2)) : 0;
   }>;
   set["shr"] = decodeInteger<2, [](Sources x) -> uint64_t {
-    return x[1] >> std::min<uint32_t>(x.raw(2), 64);
+    return (x[1] >> std::min<uint32_t>(x.raw(2), 64));
   }>;
   set["shf"] = [](Decoder &d) {
     d.variant = d.require({"clamp", "wrap"}) | d.require({"r", "l"}) << 1;
     decodeInteger<3, [](Sources x) {
       uint64_t both = x.get(2) << 32 | x.get(1);
-      return x.i.variant & 2 ? both << getCount(x, 3) >> 32
-                             : both >> getCount(x, 3);
+      return x.i.variant & 2 ? (both << getCount(x, 3) >> 32)
+                             : (both >> getCount(x, 3));
     }>(d);
   };
   set["popc"] = decodeInteger<1, [](Sources x) -> uint64_t {

@@ -8,6 +8,7 @@
 
 #include "server/ptx/Decoder.h"
 #include <algorithm>
+#include <span>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::ptx;
