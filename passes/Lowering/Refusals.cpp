@@ -1,5 +1,6 @@
 //===- Refusals.cpp - Saying what cannot be lowered -----------------------===//
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "passes/Lowering/Rewrites.h"
@@ -19,6 +20,19 @@ LogicalResult gpulsp::checkDialects(ModuleOp module) {
   return failure(unknown.wasInterrupted());
 }
 
+/// A float of more than 64 bits that `op` computes with, or null.
+static Type findWideFloat(Operation *op) {
+  if (!llvm::is_contained({"arith", "math"},
+                          op->getName().getDialectNamespace()) ||
+      isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp>(op))
+    return {};
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+    if (isa<Float80Type, Float128Type>(getElementTypeOrSelf(type)))
+      return getElementTypeOrSelf(type);
+  return {};
+}
+
 LogicalResult gpulsp::checkDeviceOps(gpu::GPUModuleOp kernels) {
   bool isValid = true;
   kernels.walk([&](Operation *op) {
@@ -27,6 +41,10 @@ LogicalResult gpulsp::checkDeviceOps(gpu::GPUModuleOp kernels) {
                               "gpu.printf on the device");
     else if (isa<gpu::LaunchFuncOp>(op))
       emitError(op->getLoc(), "a launch from the device cannot be lowered");
+    else if (Type wide = findWideFloat(op))
+      emitError(op->getLoc(), "'")
+          << op->getName()
+          << "' cannot be lowered; a GPU does not compute with " << wide;
     else
       return;
     isValid = false;

@@ -7,6 +7,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "passes/Lowering/Rewrites.h"
 
@@ -32,9 +33,8 @@ struct FloatFormat {
 /// Builds ops on scalars, or on vectors of one shape.
 class BitBuilder : public ImplicitLocOpBuilder {
 public:
-  explicit BitBuilder(Operation *op)
-      : ImplicitLocOpBuilder(op->getLoc(), op), shape(op->getResultTypes()[0]) {
-  }
+  BitBuilder(Operation *op, Type shape)
+      : ImplicitLocOpBuilder(op->getLoc(), op), shape(shape) {}
 
   Value narrow(Value value, Type to);
   /// To f32, which has every value of a small float.
@@ -191,15 +191,15 @@ Value BitBuilder::convert(Value value, Type to) {
 
 /// Makes `op` take and give f32 in the place of small floats.
 static void computeInF32(Operation *op) {
-  BitBuilder builder(op);
   for (OpOperand &operand : op->getOpOperands())
     if (isSmallFloat(operand.get().getType()))
-      operand.set(builder.widen(operand.get()));
-  builder.setInsertionPointAfter(op);
+      operand.set(BitBuilder(op, operand.get().getType()).widen(operand.get()));
   for (Value result : op->getResults()) {
     Type small = getElementTypeOrSelf(result);
     if (!isSmallFloat(small))
       continue;
+    BitBuilder builder(op, result.getType());
+    builder.setInsertionPointAfter(op);
     SmallVector<OpOperand *> uses(llvm::make_pointer_range(result.getUses()));
     result.setType(builder.withShape(builder.getF32Type()));
     Value narrowed = builder.narrow(result, small);
@@ -208,15 +208,23 @@ static void computeInF32(Operation *op) {
   }
 }
 
+/// Whether `op` looks at the value of a small float, rather than moving it.
+static bool needsSmallFloats(Operation *op) {
+  bool computes =
+      isa<vector::ReductionOp, vector::FMAOp, vector::PrintOp>(op) ||
+      (isa_and_present<arith::ArithDialect, math::MathDialect>(
+           op->getDialect()) &&
+       !isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp>(op));
+  return computes &&
+         llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
+         (llvm::any_of(op->getOperandTypes(), isSmallFloat) ||
+          llvm::any_of(op->getResultTypes(), isSmallFloat));
+}
+
 LogicalResult gpulsp::expandSmallFloats(Operation *root) {
   SmallVector<Operation *> ops;
   root->walk([&](Operation *op) {
-    if (isa_and_present<arith::ArithDialect, math::MathDialect>(
-            op->getDialect()) &&
-        !isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp>(op) &&
-        (llvm::any_of(op->getOperandTypes(), isSmallFloat) ||
-         llvm::any_of(op->getResultTypes(), isSmallFloat)) &&
-        !isa<TensorType>(op->getResultTypes()[0]))
+    if (needsSmallFloats(op))
       ops.push_back(op);
   });
   for (Operation *op : ops) {
@@ -232,7 +240,7 @@ LogicalResult gpulsp::expandSmallFloats(Operation *root) {
       return emitError(op->getLoc(), "'arith.truncf' to ")
              << to << " can only be lowered with the rounding to_nearest_even";
     op->getResult(0).replaceAllUsesWith(
-        BitBuilder(op).convert(op->getOperand(0), to));
+        BitBuilder(op, op->getResultTypes()[0]).convert(op->getOperand(0), to));
     op->erase();
   }
   return success();

@@ -46,6 +46,9 @@ LogicalResult gpulsp::runStep(const Step &step, Operation *root,
     return emitError(UnknownLoc::get(root->getContext()), "the step '")
            << step.name << "' cannot lower this";
 
+  // An error without a place only adds to one that has a place.
+  if (errors.size() > 1)
+    errors.erase(UnknownLoc::get(root->getContext()));
   for (auto &[location, error] : errors) {
     if (Operation *op = context.sites ? findIllegalOp(root, error) : nullptr)
       reportUnlowered(op, *context.sites);

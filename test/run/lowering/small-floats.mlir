@@ -36,3 +36,13 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// RUN: %sim %s --entry on_host | FileCheck %s --check-prefix=HOST
+// HOST: 3.5
+func.func @on_host(%x: vector<2xf8E5M2>) {
+  %y = arith.constant dense<[1.0, 0.75]> : vector<2xf8E5M2>
+  %products = arith.mulf %x, %y : vector<2xf8E5M2>
+  %sum = vector.reduction <add>, %products : vector<2xf8E5M2> into f8E5M2
+  vector.print %sum : f8E5M2
+  return
+}

@@ -1,0 +1,35 @@
+// What cannot be lowered gets one error, on its op, that names the cause.
+// DEFINE: %{refuses} = not %show-ptx %s 2>&1 --line
+// DEFINE: %{once} = FileCheck %s --implicit-check-not=error: --check-prefix
+
+gpu.module @m {
+  // RUN: %{refuses} %(line+2) | %{once} SPACE
+  // SPACE: .mlir:[[#@LINE+1]]:3: error: 'gpu.func' cannot be lowered for an NVIDIA GPU; it has no memory space "tape"
+  gpu.func @space(%m: memref<f32, "tape">) kernel {
+    gpu.return
+  }
+
+  // RUN: %{refuses} %(line+1) | %{once} TYPE
+  gpu.func @type(%out: memref<f32>, %x: f32) kernel {
+    // TYPE: .mlir:[[#@LINE+1]]:10: error: 'arith.truncf' cannot be lowered for an NVIDIA GPU; LLVM has no type for 'tf32'
+    %y = arith.truncf %x : f32 to tf32
+    %z = arith.extf %y : tf32 to f32
+    memref.store %z, %out[] : memref<f32>
+    gpu.return
+  }
+
+  // RUN: %{refuses} %(line+1) | %{once} WIDE
+  gpu.func @wide(%out: memref<f128>, %x: f128) kernel {
+    // WIDE: .mlir:[[#@LINE+1]]:10: error: 'math.exp' cannot be lowered; a GPU does not compute with 'f128'
+    %y = math.exp %x : f128
+    memref.store %y, %out[] : memref<f128>
+    gpu.return
+  }
+
+  // RUN: %{refuses} %(line+1) | %{once} DIALECT
+  gpu.func @dialect() kernel {
+    // DIALECT: .mlir:[[#@LINE+1]]:5: error: 'amdgpu.lds_barrier' cannot be lowered for an NVIDIA GPU; there is no lowering for the 'amdgpu' dialect
+    amdgpu.lds_barrier
+    gpu.return
+  }
+}
