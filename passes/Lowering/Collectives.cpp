@@ -16,6 +16,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/Transforms/VectorDistribution.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "passes/Analysis/ModuleTarget.h"
 #include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/Threads.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -23,14 +24,13 @@
 using namespace mlir;
 using namespace mlir::gpulsp;
 
-static constexpr int64_t maxWarps = 32;
-
 namespace {
 /// Builds the replacement of one op.
 class Expander : public ImplicitLocOpBuilder {
 public:
   Expander(Location location, OpBuilder &builder)
-      : ImplicitLocOpBuilder(location, builder) {}
+      : ImplicitLocOpBuilder(location, builder),
+        lanesPerWarp(getChipAt(builder).subgroupSize) {}
 
   using Combine = function_ref<Value(Value, Value)>;
 
@@ -61,6 +61,8 @@ public:
   /// Workgroup memory with `shape` for each warp.
   Value createBuffer(ArrayRef<int64_t> shape, Type element);
 
+  const int64_t lanesPerWarp;
+
 private:
   template <typename Op, typename... Arguments>
   Op create(Arguments &&...arguments) {
@@ -75,7 +77,8 @@ private:
 } // namespace
 
 Value Expander::createBuffer(ArrayRef<int64_t> shape, Type element) {
-  SmallVector<int64_t> sizes = {maxWarps};
+  SmallVector<int64_t> sizes = {getChipAt(*this).maxThreadsPerBlock /
+                                lanesPerWarp};
   llvm::append_range(sizes, shape);
   auto type = MemRefType::get(
       sizes, element, AffineMap(),
@@ -299,7 +302,7 @@ static SmallVector<Value> expand(Operation *op, Expander &expander) {
       })
       .Case([&](gpu::SubgroupIdOp) -> Values { return {expander.getWarp()}; })
       .Case([&](gpu::SubgroupSizeOp) -> Values {
-        return {expander.getIndex(lanesPerWarp)};
+        return {expander.getIndex(expander.lanesPerWarp)};
       })
       .Case([&](gpu::NumSubgroupsOp) -> Values {
         return {expander.getNumWarps()};
@@ -344,8 +347,8 @@ LogicalResult gpulsp::expandCollectives(gpu::GPUModuleOp module) {
 
   RewritePatternSet patterns(module.getContext());
   populateGpuBreakDownSubgroupReducePatterns(patterns);
-  populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
-                                                           lanesPerWarp);
+  populateGpuLowerClusteredSubgroupReduceToShufflePatterns(
+      patterns, getAssignedTarget(module).chip->subgroupSize);
   vector::WarpExecuteOnLane0LoweringOptions options = {
       createWarpBuffer,
       [](Location location, OpBuilder &builder, gpu::WarpExecuteOnLane0Op) {

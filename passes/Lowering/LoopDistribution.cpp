@@ -163,7 +163,8 @@ Distributor::Share Distributor::getShare(Processor processor,
   if (processor == Processor::Block)
     return {gpu::BlockIdOp::create(*this, axis),
             gpu::GridDimOp::create(*this, axis)};
-  Value size = getIndex(dimension == 0 ? getNumThreads(processor) : 1);
+  Value size =
+      getIndex(dimension == 0 ? getNumThreads(processor, getChipAt(*this)) : 1);
   return {
       createOrFold<arith::DivUIOp>(gpu::ThreadIdOp::create(*this, axis), size),
       createOrFold<arith::CeilDivUIOp>(gpu::BlockDimOp::create(*this, axis),
@@ -183,9 +184,10 @@ Distributor::Share Distributor::getLinearShare(Processor processor) {
   }
   Value thread = createThreadNumber(*this);
   if (processor == Processor::Lane)
-    return {arith::RemUIOp::create(*this, thread, getIndex(lanesPerWarp)),
+    return {arith::RemUIOp::create(*this, thread,
+                                   getIndex(getChipAt(*this).subgroupSize)),
             createWarpWidth(*this)};
-  Value size = getIndex(getNumThreads(processor));
+  Value size = getIndex(getNumThreads(processor, getChipAt(*this)));
   return {createOrFold<arith::DivUIOp>(thread, size),
           createOrFold<arith::CeilDivUIOp>(createThreadCount(*this), size)};
 }

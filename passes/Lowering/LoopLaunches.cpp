@@ -46,6 +46,7 @@ static std::array<Value, 6> chooseSizes(ImplicitLocOpBuilder &builder,
   auto multiply = [&](Value a, Value b) {
     return builder.createOrFold<arith::MulIOp>(a, b);
   };
+  const Target &chip = getChipAt(builder);
   std::array<Value, 6> sizes;
   sizes.fill(getIndex(1));
   for (const MappedLoop &loop : loops) {
@@ -60,25 +61,25 @@ static std::array<Value, 6> chooseSizes(ImplicitLocOpBuilder &builder,
       Value &size = wanted[(axis.processor == Processor::Block ? 0 : 3) +
                            (loop.isLinear ? 0 : axis.dimension)];
       size = multiply(size, isKnown ? countIterations(builder, axis)
-                                    : getIndex(lanesPerWarp));
+                                    : getIndex(chip.subgroupSize));
     }
     if (loop.mask)
       wanted[loop.dividesBlock() ? 3 : 0] =
           getIndex(llvm::bit_width(*loop.mask));
     for (Processor group : {Processor::Warpgroup, Processor::Warp})
       if (loop.uses(group))
-        wanted[3] = multiply(wanted[3], getIndex(getNumThreads(group)));
+        wanted[3] = multiply(wanted[3], getIndex(getNumThreads(group, chip)));
     if (loop.uses(Processor::Lane))
-      wanted[3] = getIndex(lanesPerWarp);
+      wanted[3] = getIndex(chip.subgroupSize);
     for (auto [size, other] : llvm::zip(sizes, wanted))
       size = builder.createOrFold<arith::MaxSIOp>(size, other);
   }
 
-  // What every GPU allows.
-  static constexpr int64_t limits[] = {INT32_MAX, 65535, 65535, 1024, 1024, 64};
+  auto limits =
+      llvm::concat<const int64_t>(chip.maxGridSize, chip.maxBlockSize);
   for (auto [size, limit] : llvm::zip(sizes, limits))
     size = builder.createOrFold<arith::MinSIOp>(size, getIndex(limit));
-  Value room = getIndex(limits[3]);
+  Value room = getIndex(chip.maxThreadsPerBlock);
   for (Value &size : llvm::drop_begin(sizes, 3)) {
     size = builder.createOrFold<arith::MinSIOp>(size, room);
     room = builder.createOrFold<arith::DivUIOp>(room, size);

@@ -87,9 +87,9 @@ InFlightDiagnostic MappedLoop::refuse() const {
          << op->getName() << "' cannot be carried out: ";
 }
 
-int64_t gpulsp::getNumThreads(Processor processor) {
-  return processor == Processor::Warpgroup ? 4 * lanesPerWarp
-         : processor == Processor::Warp    ? lanesPerWarp
+int64_t gpulsp::getNumThreads(Processor processor, const Target &chip) {
+  return processor == Processor::Warpgroup ? 4 * chip.subgroupSize
+         : processor == Processor::Warp    ? chip.subgroupSize
                                            : 1;
 }
 

@@ -8,6 +8,8 @@
 
 namespace mlir::gpulsp {
 
+struct Target;
+
 /// What runs the iterations of a loop, largest first.
 enum class Processor { Block, Warpgroup, Warp, Thread, Lane };
 
@@ -53,7 +55,7 @@ struct MappedLoop {
 };
 
 /// How many threads make one `processor` within a block.
-int64_t getNumThreads(Processor processor);
+int64_t getNumThreads(Processor processor, const Target &chip);
 
 Value countIterations(ImplicitLocOpBuilder &builder,
                       const MappedLoop::Axis &axis);

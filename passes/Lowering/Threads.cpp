@@ -3,9 +3,17 @@
 #include "passes/Lowering/Threads.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "passes/Analysis/ModuleTarget.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
+
+const Target &gpulsp::getChipAt(const OpBuilder &builder) {
+  Operation *scope = builder.getBlock()->getParentOp();
+  while (scope && !isa<gpu::GPUModuleOp>(scope))
+    scope = scope->getParentOp();
+  return scope ? *getAssignedTarget(scope).chip : Target::getDefault();
+}
 
 Value gpulsp::createThreadNumber(ImplicitLocOpBuilder &builder) {
   using enum gpu::Dimension;
@@ -29,7 +37,8 @@ Value gpulsp::createThreadCount(ImplicitLocOpBuilder &builder) {
 }
 
 Value gpulsp::createWarpWidth(ImplicitLocOpBuilder &builder) {
-  Value lanes = arith::ConstantIndexOp::create(builder, lanesPerWarp);
+  Value lanes =
+      arith::ConstantIndexOp::create(builder, getChipAt(builder).subgroupSize);
   Value warp =
       arith::DivUIOp::create(builder, createThreadNumber(builder), lanes);
   Value first = arith::MulIOp::create(builder, warp, lanes);

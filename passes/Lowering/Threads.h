@@ -4,10 +4,12 @@
 #define GPULSP_PASSES_LOWERING_THREADS_H
 
 #include "mlir/IR/Builders.h"
+#include "passes/Analysis/Target.h"
 
 namespace mlir::gpulsp {
 
-constexpr int64_t lanesPerWarp = 32;
+/// The chip of the code that `builder` adds to. On the host, the default one.
+const Target &getChipAt(const OpBuilder &builder);
 
 /// The thread's number in its block, which counts through x first.
 Value createThreadNumber(ImplicitLocOpBuilder &builder);
