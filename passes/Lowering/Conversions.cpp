@@ -3,6 +3,7 @@
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
@@ -180,6 +181,11 @@ LogicalResult gpulsp::convertGpuToNvvm(gpu::GPUModuleOp kernels) {
   if (failed(runPasses(kernels, "convert-gpu-to-nvvm")))
     return failure();
   dropCInterfaces(kernels);
+  // The pass marks only the kernels that were `gpu.func`s as entries of PTX.
+  for (auto function : kernels.getOps<LLVM::LLVMFuncOp>())
+    if (isKernel(function))
+      function->setAttr(NVVM::NVVMDialect::getKernelFuncAttrName(),
+                        UnitAttr::get(kernels.getContext()));
 
   // MLIR gives a memref's atomics the scope of the whole system, which is slow.
   auto narrowScope = [&](auto atomic) {

@@ -17,7 +17,7 @@ using namespace mlir;
 using namespace mlir::gpulsp;
 
 /// A swizzle repeats after eight rows, and counts them from an address of zero.
-static constexpr uint64_t widestSwizzle = 8 * 128;
+static constexpr uint64_t widestSwizzle = 1024;
 
 static std::optional<uint64_t> getTensorMapAlignment(Operation *op) {
   for (Type type : op->getOperandTypes())
@@ -26,9 +26,9 @@ static std::optional<uint64_t> getTensorMapAlignment(Operation *op) {
       case nvgpu::TensorMapSwizzleKind::SWIZZLE_NONE:
         return 128;
       case nvgpu::TensorMapSwizzleKind::SWIZZLE_32B:
-        return 8 * 32;
+        return widestSwizzle / 4;
       case nvgpu::TensorMapSwizzleKind::SWIZZLE_64B:
-        return 8 * 64;
+        return widestSwizzle / 2;
       case nvgpu::TensorMapSwizzleKind::SWIZZLE_128B:
         return widestSwizzle;
       }

@@ -55,3 +55,24 @@ module attributes {gpu.container_module} {
     return
   }
 }
+
+// -----
+
+// A kernel that is lowered already needs only `gpu.kernel` to be one.
+// RUN: %both %s --entry lowered | FileCheck %s --check-prefix=LOWERED
+// LOWERED: -9
+// LOWERED-NEXT: exit status 0
+module attributes {gpu.container_module} {
+  gpu.module @m {
+    llvm.func @k(%x: i24) attributes {gpu.kernel} {
+      gpu.printf "%d\n", %x : i24
+      llvm.return
+    }
+  }
+  func.func @lowered() {
+    %c1 = arith.constant 1 : index
+    %x = arith.constant -9 : i24
+    gpu.launch_func @m::@k blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%x : i24)
+    return
+  }
+}
