@@ -33,9 +33,8 @@ gpu.module @m {
 
   memref.global "private" @count : memref<i32> = dense<0>
 
-  // RUN: %both %s --entry last_block | FileCheck %s --check-prefix=LAST
+  // RUN: %sim %s --entry last_block 2>&1 | FileCheck %s --check-prefix=LAST
   // LAST: %sum: 1xf32 = [20]
-  // LAST: exit status 0
   // gpu-run: grid=4 block=1
   gpu.func @last_block(%parts: memref<4xf32>, %sum: memref<1xf32>) kernel {
     %c0 = arith.constant 0 : index

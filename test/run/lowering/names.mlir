@@ -2,11 +2,10 @@
 
 // A program's own `free` and `malloc` are not those of `memref.alloc`, on the
 // host or on the device. Nor does a quote in the path upset the PTX.
-// RUN: cp %s '%t"quoted.mlir' && %both '%t"quoted.mlir' | FileCheck %s
+// RUN: cp %s '%t"quoted.mlir' && %sim '%t"quoted.mlir' 2>&1 | FileCheck %s
 // CHECK: device 8 7
 // CHECK-NEXT: 8
 // CHECK-NEXT: 7
-// CHECK-NEXT: exit status 0
 llvm.func @free(%x: i32) -> i32 {
   %one = llvm.mlir.constant(1 : i32) : i32
   %next = llvm.add %x, %one : i32

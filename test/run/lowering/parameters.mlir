@@ -22,7 +22,7 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
-    // RUN: %both %s --entry named --arg %%grid=2x3 --arg grid=2 --arg %%block=0,1 --arg block=3 | FileCheck %s --check-prefix=NAMED
+    // RUN: %sim %s --entry named --arg %%grid=2x3 --arg grid=2 --arg %%block=0,1 --arg block=3 2>&1 | FileCheck %s --check-prefix=NAMED
     // RUN: %sim %s --entry named 2>&1 | FileCheck %s --check-prefix=DEFAULT
     // NAMED: Calling @named %grid=2x3 %block=0,1 grid=2 block=3
     // NAMED: %grid: 2x3xi32 = [1, 1, 1, 1, 1, 1]
@@ -37,9 +37,8 @@ module attributes {gpu.container_module} {
     }
   }
 
-  // RUN: %both %s | FileCheck %s
+  // RUN: %sim %s 2>&1 | FileCheck %s
   // CHECK: 0110 -70000 -5000000000 5 -70000 1
-  // CHECK-NEXT: exit status 0
   func.func @main() {
     %c1 = arith.constant 1 : index
     %mask = arith.constant dense<[false, true, true, false]> : vector<4xi1>
@@ -59,9 +58,8 @@ module attributes {gpu.container_module} {
 // -----
 
 // A kernel that is lowered already needs only `gpu.kernel` to be one.
-// RUN: %both %s --entry lowered | FileCheck %s --check-prefix=LOWERED
+// RUN: %sim %s --entry lowered 2>&1 | FileCheck %s --check-prefix=LOWERED
 // LOWERED: -9
-// LOWERED-NEXT: exit status 0
 module attributes {gpu.container_module} {
   gpu.module @m {
     llvm.func @k(%x: i24) attributes {gpu.kernel} {

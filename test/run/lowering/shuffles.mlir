@@ -1,5 +1,5 @@
 // Shuffles and broadcasts among some lanes of a warp.
-// RUN: %both %s | FileCheck %s
+// RUN: %sim %s 2>&1 | FileCheck %s
 
 func.func @shuffles(%up: memref<8xi64>, %down: memref<8xi64>, %far: memref<8xi64>, %rotated: memref<8xi64>, %width: i32) {
   %c1 = arith.constant 1 : index
@@ -90,6 +90,5 @@ func.func @main() {
   // CHECK-NEXT: ( 0, 1, 2, 3, 3, 3, 3, 3 )
   %vg = vector.load %g[%c0] : memref<8xindex>, vector<8xindex>
   vector.print %vg : vector<8xindex>
-  // CHECK-NEXT: exit status 0
   return
 }

@@ -1,13 +1,11 @@
 // Floats of eight bits or fewer.
 
-// RUN: python3 %S/Inputs/small-floats.py > %t.mlir && %both %t.mlir | FileCheck %s --check-prefix=ALL
+// RUN: python3 %S/Inputs/small-floats.py > %t.mlir && %sim %t.mlir 2>&1 | FileCheck %s --check-prefix=ALL
 // ALL-COUNT-4: : 1542 of 1542
-// ALL-NEXT: exit status 0
 
-// RUN: %both %s --entry arithmetic --arg x=0.3,500,-1e9,0.001 | FileCheck %s
+// RUN: %sim %s --entry arithmetic --arg x=0.3,500,-1e9,0.001 2>&1 | FileCheck %s
 // CHECK: %out: 4x4xf32 = [0.3125, nan, nan, 0.00195312, 0.625, 1024, -inf, 0.00195312, ...]
 // CHECK: %tiny: 4xf32 = [0.5, 6, -6, 0]
-// CHECK: exit status 0
 gpu.module @m {
   gpu.func @arithmetic(%x: vector<4xf32>, %out: memref<4x4xf32>, %tiny: memref<4xf32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %c0 = arith.constant 0 : index

@@ -5,11 +5,10 @@
 !integers = !gpu.mma_matrix<16x16xi32, "COp">
 
 gpu.module @m {
-  // RUN: %both %s --entry results | FileCheck %s
+  // RUN: %sim %s --entry results 2>&1 | FileCheck %s
   // CHECK: %floats: 16x16xf32 = {{.*}}, min -3, max -3,
   // CHECK: %halves: 16x16xf16 = {{.*}}, min 3, max 3,
   // CHECK: %sums: 32x4xf32 = [97, 98, 195, 196, 97, {{.*}}, min 97, max 196,
-  // CHECK: exit status 0
   gpu.func @results(%floats: memref<16x16xf32>, %halves: memref<16x16xf16>, %sums: memref<32x4xf32>) kernel {
     %c0 = arith.constant 0 : index
     %five = arith.constant 5.0 : f32

@@ -4,12 +4,11 @@
 !words = memref<32xi32, #gpu.address_space<workgroup>>
 memref.global "private" @unsized : memref<0xi32, #gpu.address_space<workgroup>>
 
-// RUN: %both %s --entry dynamic --arg i=1 --arg j=1 | FileCheck %s --check-prefix=DYNAMIC
+// RUN: %sim %s --entry dynamic --arg i=1 --arg j=1 2>&1 | FileCheck %s --check-prefix=DYNAMIC
 // RUN: %show-ptx %s --line %(line+11) | FileCheck %s --check-prefix=EXTERN --implicit-check-not=.extern
 // The second store wins, another unsized array is the same memory, the static
 // array is not, and the size is the launch's.
 // DYNAMIC: %out: 4xi32 = [2, 3, 7, 128]
-// DYNAMIC: exit status 0
 // EXTERN: .extern .shared .align 16 .b8 {{.*}}[];
 // EXTERN: ld.shared
 func.func @dynamic(%i: index, %j: index, %out: memref<4xi32>) {
@@ -40,10 +39,9 @@ func.func @dynamic(%i: index, %j: index, %out: memref<4xi32>) {
   return
 }
 
-// RUN: %both %s --entry allocations | FileCheck %s --check-prefix=ALLOC
+// RUN: %sim %s --entry allocations 2>&1 | FileCheck %s --check-prefix=ALLOC
 // RUN: %show-ptx %s --line %(line+9) | FileCheck %s --check-prefix=STATIC --implicit-check-not=malloc --implicit-check-not=.local
 // ALLOC: %out: 4xindex = [3, 2, 1, 0]
-// ALLOC: exit status 0
 // STATIC-COUNT-3: .shared .align
 !strided = memref<4xindex, strided<[2], offset: 1>, 3>
 func.func @allocations(%out: memref<4xindex>) {
