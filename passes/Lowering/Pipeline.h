@@ -1,7 +1,7 @@
 //===- Pipeline.h - From what people write to NVVM ------------------------===//
 //
-// The steps of the one pipeline, in order. Each reports what it cannot do as an
-// error on the source op.
+// The phases of the one pipeline, in order. Each reports what it cannot do as
+// an error on the source op.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,8 +9,7 @@
 #define GPULSP_PASSES_LOWERING_PIPELINE_H
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "passes/Analysis/Captures.h"
-#include "passes/Lowering/Sites.h"
+#include "passes/Lowering/Step.h"
 
 namespace mlir::gpulsp {
 
@@ -26,15 +25,21 @@ LogicalResult keepOnlyNeededBy(Operation *root, ModuleOp module);
 /// Leaves all device code in `gpu.module`s.
 LogicalResult separateKernels(ModuleOp module, SinkPolicy sink);
 
-/// Lowers the `gpu.module`s to the LLVM and NVVM dialects, for `chip`.
-/// If `isSimulated`, it keeps what the simulator's checks need.
-LogicalResult lowerKernels(ModuleOp module, StringRef chip, bool isSimulated,
-                           SiteTable &sites);
+/// Lowers the `gpu.module`s to the LLVM and NVVM dialects, each for the one
+/// `#nvvm.target` that it must have. If `isSimulated`, it keeps what the
+/// simulator's checks need.
+LogicalResult lowerKernels(ModuleOp module, bool isSimulated, SiteTable &sites);
 
 /// Lowers the rest to the LLVM dialect and calls of the runtime. Adds each
 /// kernel that is launched to `kernels`.
 LogicalResult lowerHost(ModuleOp module, SiteTable &sites,
                         std::vector<KernelInfo> &kernels);
+
+/// The steps of `separateKernels`.
+ArrayRef<Step> getSeparationSteps();
+
+/// The steps that lower code for any of `audience`, a set of `Step::Audience`.
+SmallVector<Step> getLoweringSteps(unsigned audience);
 
 } // namespace mlir::gpulsp
 

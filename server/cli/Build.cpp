@@ -1,8 +1,6 @@
 //===- Build.cpp - mlir-gpu-lsp build -------------------------------------===//
 
 #include "server/cli/ProgramCommand.h"
-#include "server/device/Toolkit.h"
-#include "server/runtime/CudaDriver.h"
 #include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -18,8 +16,7 @@ public:
       : ProgramCommand("build", "Write the program that run would execute") {}
 
 private:
-  LogicalResult chooseDevice(ProgramOptions &options,
-                             const Settings &settings) override;
+  LogicalResult chooseDevice(ProgramOptions &options) override;
   ExitStatus use(Program program) override;
 
   cl::opt<std::string> output{"o", cl::sub(sub), cl::Required,
@@ -32,20 +29,14 @@ private:
 };
 } // namespace
 
-LogicalResult BuildCommand::chooseDevice(ProgramOptions &options,
-                                         const Settings &settings) {
+LogicalResult BuildCommand::chooseDevice(ProgramOptions &options) {
   options.runsOnGpu = device == Device::Gpu;
   options.runsOnSimulator = !options.runsOnGpu;
   if (options.runsOnSimulator)
     return success();
   // The driver compiles PTX for any newer GPU.
-  if (!settings.isTargetChosen)
-    options.target =
-        &findOldestTarget(options.entry->getParentOfType<ModuleOp>());
-  if (!hasCudaBackend)
-    failRun("mlir-gpu-lsp was built without the CUDA headers; " +
-            howToGetToolkit + ", and build it again");
-  return success(hasCudaBackend);
+  options.target.preferPortable();
+  return success();
 }
 
 /// Replaces `to` in one step, so that a copy which is running is not disturbed.

@@ -2,10 +2,11 @@
 
 #include "server/cli/Compilable.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "passes/Lowering/Sites.h"
 #include "passes/Registry/Registry.h"
-#include "server/device/Compiler.h"
 #include "server/document/Guard.h"
 #include "server/ide/Diagnostics.h"
+#include "server/ide/run/KernelNames.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -62,13 +63,8 @@ Compilable::Compilable(Input &input, const Settings &settings,
             .ends_with(")"))
       to->setLoc(CallSiteLoc::get(from->getLoc(), to->getLoc()));
   }
+  applyKernelNames(input.document.getBuffer().getText(), module);
   subject = getPosition(op->getLoc());
-}
-
-const Target &Compilable::getTarget() const {
-  const Target &oldest = findOldestTarget(module);
-  return settings.isTargetChosen ? *settings.target
-                                 : *std::max(settings.target, &oldest);
 }
 
 void Compilable::report(Diagnostic &diagnostic) {

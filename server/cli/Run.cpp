@@ -1,6 +1,7 @@
 //===- Run.cpp - mlir-gpu-lsp run -----------------------------------------===//
 
 #include "server/cli/ProgramCommand.h"
+#include "server/device/Toolkit.h"
 #include "server/runtime/CudaDriver.h"
 #include "server/runtime/Text.h"
 #include "llvm/Support/StringSaver.h"
@@ -18,8 +19,7 @@ public:
       : ProgramCommand("run", "Run a file on a GPU, or on the simulator") {}
 
 private:
-  LogicalResult chooseDevice(ProgramOptions &options,
-                             const Settings &settings) override;
+  LogicalResult chooseDevice(ProgramOptions &options) override;
   ExitStatus use(Program program) override;
 
   cl::opt<Device> device{
@@ -27,7 +27,9 @@ private:
       cl::values(
           clEnumValN(Device::Auto, "auto", "a GPU if there is one (default)"),
           clEnumValN(Device::Gpu, "gpu", "a GPU"),
-          clEnumValN(Device::Simulator, "sim", "the CPU simulator"))};
+          clEnumValN(Device::Simulator, "sim", "the CPU simulator"),
+          clEnumValN(Device::Ptx, "ptx",
+                     "the CPU, which executes the PTX that a GPU would get"))};
   cl::opt<double> timeout{
       "timeout", cl::sub(sub), cl::value_desc("SECONDS"),
       cl::desc("When to stop the program; 0 for never (default 60, or never "
@@ -35,32 +37,30 @@ private:
   cl::opt<std::string> launcher{
       "launcher", cl::sub(sub), cl::value_desc("COMMAND"),
       cl::desc("What starts the program, such as 'srun --gpus=1'")};
+  std::string cpuDriver;
 };
 } // namespace
 
-/// The target with all the features of `gpu`, or else the newest that it runs.
-static const Target &getTarget(const Gpu &gpu) {
-  const Target *best = &Target::getAll().front();
-  for (const Target &target : Target::getAll())
-    if (target.capability == gpu.capability ||
-        (target.capability < gpu.capability && !target.name.ends_with("a")))
-      best = &target;
-  return *best;
-}
-
-LogicalResult RunCommand::chooseDevice(ProgramOptions &options,
-                                       const Settings &settings) {
+LogicalResult RunCommand::chooseDevice(ProgramOptions &options) {
   options.runsOnSimulator = device == Device::Simulator;
   if (options.runsOnSimulator)
     return success();
 
+  if (device == Device::Ptx) {
+    options.runsOnGpu = true;
+    options.target.preferPortable();
+    llvm::Error error = findCpuDriver().moveInto(cpuDriver);
+    if (!error)
+      return success();
+    failRun("cannot execute PTX: " + toString(std::move(error)));
+    return failure();
+  }
+
   // A launcher may go to another machine, so the program decides there.
-  if (!launcher.empty() && hasCudaBackend) {
+  if (!launcher.empty()) {
     options.runsOnGpu = true;
     options.runsOnSimulator = device == Device::Auto;
-    if (!settings.isTargetChosen)
-      options.target =
-          &findOldestTarget(options.entry->getParentOfType<ModuleOp>());
+    options.target.preferPortable();
     return success();
   }
 
@@ -68,8 +68,8 @@ LogicalResult RunCommand::chooseDevice(ProgramOptions &options,
   options.runsOnGpu = !search.gpus.empty();
   options.runsOnSimulator = !options.runsOnGpu;
   options.whyNoGpu = search.whyNone;
-  if (options.runsOnGpu && !settings.isTargetChosen)
-    options.target = &getTarget(search.gpus.front());
+  if (options.runsOnGpu)
+    options.target.preferGpu(search.gpus.front().capability);
   if (options.runsOnGpu || device == Device::Auto)
     return success();
   failRun("cannot run on a GPU: " + search.whyNone +
@@ -93,6 +93,10 @@ ExitStatus RunCommand::use(Program program) {
   options.command.push_back(program.path);
   if (format == ReportFormat::Json)
     options.command.push_back("--format=json");
+  if (device == Device::Ptx)
+    options.command.push_back("--cpu-driver=" + cpuDriver);
+  else if (device == Device::Gpu)
+    options.command.push_back("--gpu-only");
   double seconds = timeout.getNumOccurrences() ? timeout
                    : words.empty()             ? defaultTimeout
                                                : 0;
