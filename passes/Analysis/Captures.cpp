@@ -60,7 +60,8 @@ static std::optional<StayReason> judge(Operation *op, SinkPolicy policy) {
     return std::nullopt;
   }
 
-  if (readsUnrankedMemRef(op) && isMemoryEffectFree(op))
+  if (policy != SinkPolicy::Upstream && readsUnrankedMemRef(op) &&
+      isMemoryEffectFree(op))
     return StayReason::ReadsMemory;
   bool isConstant = op->hasTrait<OpTrait::ConstantLike>();
   if (isConstant && !op->getResult(0).getType().isIntOrIndexOrFloat()) {
@@ -255,6 +256,7 @@ bool gpulsp::canSinkAnyway(Value value, Stay stay) {
     return false;
   Operation *op = value.getDefiningOp();
   return op->getNumResults() == 1 && op->getNumRegions() == 0 &&
+         !readsUnrankedMemRef(op) &&
          llvm::none_of(op->getOperands(), [&](Value operand) {
            return operand == value || whyNotAParameter(operand.getType());
          });

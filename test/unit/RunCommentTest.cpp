@@ -30,6 +30,16 @@ TEST(RunComment, FollowsTheRenamingOfAnArgument) {
   EXPECT_THAT(renameIn(local, "%n =", "m"), StartsWith("// gpu-run: n=1\n"));
 }
 
+TEST(RunComment, KeepsAKernelsArgumentsApartFromItsSizes) {
+  auto write = [](const std::string &key, const std::string &name) {
+    return "// gpu-run: grid=4 " + key + "=8\ngpu.module @m {\ngpu.func @k(%" +
+           name + ": index) kernel { gpu.return }\n}";
+  };
+  EXPECT_EQ(renameIn(write("n", "n"), "%n", "grid"), write("%grid", "grid"));
+  EXPECT_EQ(renameIn(write("%grid", "grid"), "%grid:", "n"), write("%n", "n"));
+  EXPECT_THAT(File(write("m", "n")).getFindings("run-comment"), SizeIs(1));
+}
+
 TEST(RunComment, IsCheckedAfterEveryEdit) {
   File file("module {\n// gpu-run: n=8 m=2x2\n"
             "func.func @f(%n: index, %m: memref<?x?xf32>) { return }\n}");

@@ -148,9 +148,8 @@ llvm::Expected<TextEdits> gpulsp::rename(const Query &query,
   if (std::optional<Offset> function =
           token.is(TokenKind::Value) ? findOwner(query, places.front().range)
                                      : std::nullopt)
-    for (TextRange named :
-         RunComment(query.buffer, *function).findName(token.text.drop_front()))
-      edits.push_back({named, newName.str()});
+    edits = RunComment(query.buffer, *function)
+                .rename(token.text.drop_front(), newName);
   for (Occurrence place : places)
     edits.push_back({place.range, name});
   return edits;

@@ -11,11 +11,14 @@ using namespace mlir;
 using namespace mlir::gpulsp;
 
 RunComment::RunComment(const TextBuffer &buffer, Offset start)
-    : buffer(buffer) {
+    : buffer(buffer),
+      isOfKernel(buffer.getText().substr(start).starts_with("gpu.func")) {
   for (unsigned line = buffer.getLine(start); line-- > 0;) {
     StringRef text = buffer[buffer.getLineRange(line)];
     text.consume_front(byteOrderMark);
     text = text.trim();
+    if (!isPresent && text.starts_with("gpu.module ") && text.ends_with("{"))
+      continue;
     if (!text.consume_front("//") && !text.empty())
       break;
     text = text.ltrim();
@@ -39,15 +42,21 @@ std::vector<std::string> RunComment::getWords() const {
   return spelled;
 }
 
-SmallVector<TextRange, 1> RunComment::findName(StringRef name) const {
-  SmallVector<TextRange, 1> found;
+TextEdits RunComment::rename(StringRef name, StringRef newName) const {
+  // Without a `%`, these are the sizes of a kernel's launch.
+  auto needsSigil = [&](StringRef word) {
+    return isOfKernel && (word == "grid" || word == "block");
+  };
+  TextEdits edits;
   for (TextRange word : words) {
-    word.begin += buffer[word].starts_with('%');
-    if (buffer[word].split('=').first == name)
-      found.push_back(
-          {word.begin, static_cast<Offset>(word.begin + name.size())});
+    StringRef key = buffer[word].split('=').first;
+    word.end = word.begin + key.size();
+    bool hasSigil = key.consume_front("%");
+    if (key == name && (hasSigil || !needsSigil(name)))
+      edits.push_back(
+          {word, (hasSigil || needsSigil(newName) ? "%" : "") + newName.str()});
   }
-  return found;
+  return edits;
 }
 
 void RunComment::check(const Document &document,
@@ -69,6 +78,8 @@ void RunComment::check(const Document &document,
     Offset done = chunk.getRange().begin;
     for (const Unit &unit : chunk.getUnits()) {
       const UnitLayout &layout = unit.getLayout();
+      if (layout.kind == UnitLayout::Kind::GpuModule)
+        continue;
       TextRange above = {std::exchange(done, layout.range.end),
                          layout.range.begin};
       if (!unit.isValid() || layout.isModule() ||

@@ -7,7 +7,8 @@
 
 namespace mlir::gpulsp {
 
-/// The `// gpu-run: n=8 out=64` lines above a function.
+/// The `// gpu-run: n=8 out=64` lines above a function, or else above the
+/// `gpu.module` that it is the first of.
 class RunComment {
 public:
   static constexpr StringLiteral prefix = "gpu-run:";
@@ -18,8 +19,8 @@ public:
   bool exists() const { return isPresent; }
   /// Each `name=value`, in order.
   std::vector<std::string> getWords() const;
-  /// Where it gives a value for the argument `%name`, without any `%`.
-  SmallVector<TextRange, 1> findName(StringRef name) const;
+  /// The edits for an argument that gets a new name. Both are without `%`.
+  TextEdits rename(StringRef name, StringRef newName) const;
 
   /// Reports each word that would stop a run of a function of `document`.
   static void check(const Document &document, std::vector<Finding> &findings);
@@ -28,6 +29,7 @@ private:
   const TextBuffer &buffer;
   SmallVector<TextRange> words;
   bool isPresent = false;
+  bool isOfKernel;
 };
 
 } // namespace mlir::gpulsp
