@@ -3,6 +3,8 @@
 #include "server/device/Linker.h"
 #include "passes/Lowering/Translation.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -39,6 +41,33 @@ static llvm::Expected<Program> link(StringRef object) {
   return program;
 }
 
+/// LLVM's scheduler can take exponential time in the calls of one block, and
+/// the simulator adds a call to every access. It would join blocks that a plain
+/// branch connects, so they end in an empty `asm goto`.
+static void splitLongBlocks(llvm::Function &function) {
+  constexpr unsigned maxCalls = 12;
+  SmallVector<llvm::Instruction *> cuts;
+  for (llvm::BasicBlock &block : function) {
+    unsigned calls = 0;
+    for (llvm::Instruction &instruction : llvm::make_early_inc_range(block)) {
+      auto *array = dyn_cast<llvm::AllocaInst>(&instruction);
+      if (array && array->isStaticAlloca() && array != &block.front())
+        array->moveBefore(block.begin());
+      else if (isa<llvm::CallInst>(instruction) && ++calls % maxCalls == 0)
+        cuts.push_back(&instruction);
+    }
+  }
+  auto *type = llvm::FunctionType::get(
+      llvm::Type::getVoidTy(function.getContext()), /*isVarArg=*/false);
+  auto *nothing = llvm::InlineAsm::get(type, "", "", /*hasSideEffects=*/true);
+  for (llvm::Instruction *cut : cuts) {
+    llvm::BasicBlock *head = cut->getParent();
+    llvm::BasicBlock *tail = head->splitBasicBlock(cut);
+    head->getTerminator()->eraseFromParent();
+    llvm::CallBrInst::Create(type, nothing, tail, {}, {}, "", head);
+  }
+}
+
 FailureOr<Program> gpulsp::linkProgram(llvm::Module &host,
                                        llvm::TargetMachine &machine,
                                        SiteTable &sites) {
@@ -47,6 +76,7 @@ FailureOr<Program> gpulsp::linkProgram(llvm::Module &host,
     if (function.isDeclaration() && !function.use_empty())
       if (auto *call = dyn_cast<llvm::Instruction>(function.user_back()))
         callers.try_emplace(function.getName(), sites.getLocation(*call));
+  llvm::for_each(host, splitLongBlocks);
   FailureOr<std::string> object = emitCode(host, machine, sites);
   if (failed(object))
     return failure();
