@@ -11,7 +11,8 @@ target_compile_options(gpulsp-ptx-driver PRIVATE -O2 -g0 -Wall -Wextra
 target_link_libraries(gpulsp-ptx-driver PRIVATE gpulsp-runtime Boost::headers
   ${GPULSP_BOOST_CONTEXT} Threads::Threads)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map)
-target_link_options(gpulsp-ptx-driver PRIVATE -fno-sanitize=all
+# Its thread-local variables cannot be those of a libstdc++ that is loaded already.
+target_link_options(gpulsp-ptx-driver PRIVATE -fno-sanitize=all -static-libstdc++
   LINKER:--version-script=${exports},--no-undefined,--gc-sections
   LINKER:-soname,libcuda.so.1,-Bsymbolic)
 set_target_properties(gpulsp-ptx-driver PROPERTIES
