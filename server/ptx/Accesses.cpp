@@ -109,6 +109,8 @@ static void executeLoad(Frame &f, const Instruction &i) {
     gpulspAtomicEnd();
 }
 
+bool ptx::isLoad(const Instruction &i) { return i.execute == executeLoad; }
+
 static void executeStore(Frame &f, const Instruction &i) {
   size_t size = i.type.getBytes(), bytes = size * i.count;
   // Each element is written whole, and the next overwrites what is too much.

@@ -4,6 +4,7 @@
 #include "server/runtime/simulator/Access.h"
 #include <cmath>
 #include <cstring>
+#include <map>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::ptx;
@@ -101,6 +102,31 @@ void ptx::dropUnusedAtomicResults(Function &function) {
     if (instruction.execute == executeAtomic &&
         numMentions[instruction.operands[0]] == 1)
       instruction.operands[0] = sinkSlot;
+}
+
+void ptx::excuseFirstGuesses(Function &function) {
+  std::map<std::pair<Slot, Slot>, Instruction *> byAddress;
+  // Where a part of a word is updated, only the source ties the two together.
+  std::map<std::pair<unsigned, unsigned>, std::vector<Instruction *>> bySource;
+  for (Instruction &i : function.code) {
+    bool isSwap =
+        i.execute == executeAtomic && Update(i.variant) == Update::Swap;
+    if (!isSwap && !isLoad(i))
+      continue;
+    const Site &source = runtime::getManifest().sites[i.site];
+    Instruction *&sameAddress =
+        byAddress[{i.operands[i.count], i.operands[i.count + 1]}];
+    std::vector<Instruction *> &sameSource =
+        bySource[{source.line, source.column}];
+    if (!isSwap) {
+      sameSource.push_back(sameAddress = &i);
+      continue;
+    }
+    if (sameAddress)
+      sameAddress->variant |= AtomicReads;
+    for (Instruction *load : sameSource)
+      load->variant |= AtomicReads;
+  }
 }
 
 void ptx::decodeAtomic(Decoder &d) {

@@ -70,6 +70,10 @@ void reportMisaligned(SiteId site, const char *what, uint64_t value,
 
 /// An atomic whose result is not used orders nothing after it.
 void dropUnusedAtomicResults(Function &function);
+/// A loop around `atom.cas` starts with a plain load, whose value is only a
+/// guess. This makes that load atomic, so that it races with no other loop.
+void excuseFirstGuesses(Function &function);
+bool isLoad(const Instruction &instruction);
 
 void executeReturn(Frame &frame, const Instruction &);
 /// Whether the driver defines a function of this name.

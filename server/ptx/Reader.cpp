@@ -200,6 +200,7 @@ void Reader::readBody(Function &function) {
   tokens.next();
   function.code.push_back({.execute = executeReturn});
   dropUnusedAtomicResults(function);
+  excuseFirstGuesses(function);
 }
 
 void Reader::readFunction(bool isKernel) {

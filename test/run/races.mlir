@@ -314,3 +314,23 @@ func.func @copies(%launchWaits: i1, %copyWaits: i1, %out: memref<7xi8>) {
   gpu.wait [%back, %doubled]
   return
 }
+
+// Such a loop on a part of a word, at an address that is a constant.
+// RUN: %{clean} product 2>&1 | FileCheck %s --check-prefix=PRODUCT
+// PRODUCT: %out: 4xi8 = [81, 81, 81, 81]
+func.func @product(%out: memref<4xi8>) {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) workgroup(%bytes : memref<4xi8, #shared>) {
+    %one = arith.constant 1 : i8
+    %three = arith.constant 3 : i8
+    memref.store %one, %bytes[%tx] : memref<4xi8, #shared>
+    gpu.barrier
+    %old = memref.atomic_rmw muli %three, %bytes[%c1] : (i8, memref<4xi8, #shared>) -> i8
+    gpu.barrier
+    %all = memref.load %bytes[%c1] : memref<4xi8, #shared>
+    memref.store %all, %out[%tx] : memref<4xi8>
+    gpu.terminator
+  }
+  return
+}

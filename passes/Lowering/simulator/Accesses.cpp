@@ -150,13 +150,13 @@ static uint32_t getAtomicFlags(Instruction &access) {
   if (access.isAtomic() || access.isVolatile())
     return isa<llvm::StoreInst>(access) ? AtomicWrites : acquires | AtomicReads;
   // A compare-and-swap loop starts with a plain load of its first guess.
-  auto *load = dyn_cast<llvm::LoadInst>(&access);
+  auto isOwnSwap = [&](const Instruction &other) {
+    return isa<llvm::AtomicCmpXchgInst>(other) &&
+           other.getDebugLoc() == access.getDebugLoc();
+  };
+  llvm::BasicBlock *loop = access.getParent()->getSingleSuccessor();
   bool isGuess =
-      load && !isa<llvm::Constant>(load->getPointerOperand()) &&
-      llvm::any_of(load->getPointerOperand()->users(), [&](llvm::User *user) {
-        auto *swap = dyn_cast<llvm::AtomicCmpXchgInst>(user);
-        return swap && swap->getDebugLoc() == load->getDebugLoc();
-      });
+      isa<llvm::LoadInst>(access) && loop && llvm::any_of(*loop, isOwnSwap);
   return isGuess ? AtomicReads : AtomicFlags();
 }
 
