@@ -20,7 +20,10 @@ CUmodule CudaBackend::loadModule(SiteId site, const char *ptx) {
   CUmodule module;
   if (CUresult error = driver.cuModuleLoadDataEx(
           &module, ptx, std::size(options), options, values))
-    fail(site, concat("the driver cannot load kernels compiled for ",
+    fail(site, concat(driver.cpu ? ""
+                                 : concat("on ", current->gpu->name, " (sm_",
+                                          current->gpu->capability, "), "),
+                      "the driver cannot load kernels compiled for ",
                       getManifest().arch, ": ", driver.describe(error),
                       *log ? ": " : "", log));
   return module;
