@@ -44,6 +44,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(run)
+add_subdirectory(ptx)
 add_subdirectory(unit)
 add_subdirectory(protocol)
 add_subdirectory(embedding)
