@@ -9,7 +9,7 @@ function(gpulsp_add_python_test name)
 endfunction()
 
 gpulsp_add_python_test(kernels test_integers test_floats test_programs
-  test_threads test_matrices test_triton)
+  test_threads test_matrices test_triton test_rare)
 gpulsp_add_python_test(rules test_rules)
 gpulsp_add_python_test(examples test_parity.Examples)
 gpulsp_add_python_test(random test_parity.RandomKernels)

@@ -45,3 +45,10 @@ class Triton(KernelTest):
         c = output("e", 32 * 16)
         run_triton("matmul", Buffer("e", a), Buffer("e", b), c, 4)
         self.assert_holds(c, matmul(a, b, 32, 16))
+
+    def test_wgmma(self):
+        a, b, c = [draw_integers(n, -3, 4, n) for n in (64 * 64, 64 * 16, 16 * 16)]
+        columns = [c[i % 16 * 16 + i // 16] for i in range(256)]
+        d = output("f", 64 * 16)
+        run_triton("chain", Buffer("e", a), Buffer("e", b), Buffer("e", columns), d)
+        self.assert_holds(d, matmul(matmul(a, b, 64, 16), c, 64, 16))

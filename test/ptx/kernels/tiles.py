@@ -40,7 +40,21 @@ def matmul(a, b, c, steps):
     tl.store(c + rows[:, None] * 16 + columns[None, :], total.to(tl.float16))
 
 
+@triton.jit
+def chain(a, b, c, d):
+    """The first product has A in shared memory, and the second in registers."""
+    wide, narrow = tl.arange(0, 64), tl.arange(0, 16)
+    left = tl.load(a + wide[:, None] * 64 + wide[None, :])
+    middle = tl.dot(left, tl.load(b + wide[:, None] * 16 + narrow[None, :]))
+    right = tl.load(c + narrow[:, None] + narrow[None, :] * 16)
+    tl.store(d + wide[:, None] * 16 + narrow[None, :], tl.dot(middle.to(tl.float16), right))
+
+
+# These are compiled for a warp group of sm_90, and so use wgmma.
+GROUP_KERNELS = [chain]
+
 SIGNATURES = {
+    chain: "*fp16 *fp16 *fp16 *fp32",
     saxpy: "*fp32 *fp32 fp32 i32",
     softmax: "*fp32 i32",
     statistics: "*i32 *i32 *i32 *i32",
