@@ -114,7 +114,9 @@ class Kernel:
         a, b = self.any(type), self.any(type)
         if type in FLOATS:
             if self.pick([0, 0, 1]) and BITS[type] > 16:
-                return self.op(f"math.fma {a}, {b}, {self.any(type)} : {type}")
+                # math.fma would need the toolkit's libdevice.
+                signature = f"({type}, {type}, {type}) -> {type}"
+                return self.op(f"llvm.intr.fma({a}, {b}, {self.any(type)}) : {signature}")
             return self.arith("negf", type, a)
         kind = self.pick(["shift", "divide", "count"])
         if kind == "count":

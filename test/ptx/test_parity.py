@@ -48,7 +48,7 @@ class RandomKernels(unittest.TestCase):
 
     def test_seeds(self):
         """GPULSP_SEEDS says how many to try."""
-        for seed in range(int(os.environ.get("GPULSP_SEEDS", 3))):
+        for seed in range(int(os.environ.get("GPULSP_SEEDS", 6))):
             kernel, arch = make_kernel(seed), ["sm_90", "sm_80", "sm_75"][seed % 3]
             with self.subTest(f"python3 random_kernels.py {seed}, with --arch {arch}"):
                 left, right = [self.compute(on, kernel.to_program(), arch) for on in ("sim", "ptx")]

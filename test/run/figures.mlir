@@ -36,7 +36,8 @@ func.func @timed(%data: memref<100xf32>, %x: f32) {
 // FITS: mock: printf buffer of 268435456 bytes
 // FITS: mock: load
 // RUN: %mock MOCK_CUDA_PRINTS=524289 %t.prints 2>&1 | FileCheck %s --check-prefix=FULL -DCALLS=524289 -DHELD=524288
-// RUN: %mock MOCK_CUDA_PRINTS=3000 MOCK_CUDA_FAIL=cuCtxSetLimit:2 %t.prints 2>&1 \
+// Here the kernels do their own counting.
+// RUN: %mock MOCK_CUDA_FAIL=cuCtxSetLimit:2 mlir-gpu-lsp run %s --entry prints --arg n=3000 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=FULL -DCALLS=3000 -DHELD=2048
 // RUN: %mock MOCK_CUDA_FAIL=kernel:700 not %t.prints 2>&1 | FileCheck %s --check-prefix=FAULT
 func.func @prints(%n: index) {
