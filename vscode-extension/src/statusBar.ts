@@ -22,7 +22,7 @@ const targets: Choice[] = properties["mlir-gpu.arch"].enum.map((value) =>
     : {
         value,
         label: "Default",
-        description: `${defaultTarget}; a run takes what suits its GPU`,
+        description: `each module's own, or else ${defaultTarget}; a run takes what suits its GPU`,
       },
 );
 
