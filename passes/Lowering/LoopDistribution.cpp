@@ -27,6 +27,8 @@ using namespace mlir::gpulsp;
 
 using Axis = MappedLoop::Axis;
 
+static constexpr unsigned gridDimensions = 0b111, blockDimensions = 0b111000;
+
 /// One bit for each dimension of the grid, and one for each of the block.
 static unsigned getDimensions(const MappedLoop &loop, const Axis &axis) {
   if (!axis.processor)
@@ -55,6 +57,18 @@ static bool isFollowedIn(Operation *op, Operation *scope) {
         return true;
   }
   return false;
+}
+
+/// The mapped loops in the functions that `loop` calls, however indirectly.
+static std::vector<MappedLoop> findCalledLoops(const MappedLoop &loop) {
+  std::vector<MappedLoop> loops;
+  for (Operation *callee : findNeededSymbols(loop.op))
+    if (callee != loop.op)
+      callee->walk([&](Operation *op) {
+        if (std::optional<MappedLoop> called = MappedLoop::get(op))
+          loops.push_back(*called);
+      });
+  return loops;
 }
 
 /// The one op that combines two values in `reduction`, if it has an identity.
@@ -138,6 +152,20 @@ LogicalResult Distributor::check() {
       return loop.refuse() << "two axes of its nest have the same processors";
     if (!loop.isLinear)
       taken |= getDimensions(loop, axis);
+  }
+
+  // A function's loops are shared out as if no loop were around them.
+  if (unsigned called = getDimensions(findCalledLoops(loop)))
+    if (loop.dividesBlock() || called & gridDimensions)
+      return loop.refuse() << "the rest of its nest is in a function that it "
+                              "calls; inline that";
+  if (inner.empty() && !outer.empty()) {
+    unsigned lacking =
+        getDimensions(outer.back().getInnerLoops()) & ~getDimensions(outer);
+    for (unsigned level : {gridDimensions, blockDimensions})
+      if (lacking & level && !(getDimensions(loop) & level))
+        return loop.refuse() << "a loop beside it has processors that it "
+                                "lacks, and each of them would repeat it";
   }
 
   if (!outer.empty() && isFollowedIn(loop.op, outer.front().op) &&

@@ -164,3 +164,48 @@ func.func @between(%counts: !counts) {
   } {mapping = [#gpu.block<x>]}
   return
 }
+
+func.func private @row(%counts: !counts, %i: index) {
+  scf.forall (%j) in (70) {
+    func.call @visit(%counts, %i, %j) : (!counts, index, index) -> ()
+  } {mapping = [#gpu.thread<x>]}
+  return
+}
+
+// RUN: %sim %s --entry rows_of_blocks 2>&1 | FileCheck %s --check-prefix=ROWS
+// ROWS: ( 1, 1 )
+func.func @rows_of_blocks(%counts: !counts) {
+  %zero = arith.constant 0 : i32
+  linalg.fill ins(%zero : i32) outs(%counts : !counts)
+  scf.forall (%i) in (6) {
+    func.call @row(%counts, %i) : (!counts, index) -> ()
+  } {mapping = [#gpu.block<x>]}
+  call @report(%counts) : (!counts) -> ()
+  return
+}
+
+// RUN: not %sim %s --entry rows_of_threads 2>&1 | FileCheck %s --check-prefix=CALL
+func.func @rows_of_threads(%counts: !counts) {
+  // CALL: .mlir:[[#@LINE+1]]:3: error: {{.*}} the rest of its nest is in a function that it calls
+  scf.forall (%i) in (6) {
+    func.call @row(%counts, %i) : (!counts, index) -> ()
+  } {mapping = [#gpu.thread<y>]}
+  return
+}
+
+// RUN: not %sim %s --entry uneven 2>&1 | FileCheck %s --check-prefix=UNEVEN
+func.func @uneven(%counts: !counts, %which: i1) {
+  scf.forall (%i) in (6) {
+    scf.if %which {
+      // UNEVEN: .mlir:[[#@LINE+1]]:7: error: {{.*}} a loop beside it has processors that it lacks
+      scf.forall (%j) in (70) {
+        func.call @visit(%counts, %i, %j) : (!counts, index, index) -> ()
+      } {mapping = [#gpu.thread<x>]}
+    } else {
+      scf.forall (%j) in (70) {
+        func.call @visit(%counts, %i, %j) : (!counts, index, index) -> ()
+      } {mapping = [#gpu.block<y>]}
+    }
+  } {mapping = [#gpu.block<x>]}
+  return
+}
