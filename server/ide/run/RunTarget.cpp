@@ -111,13 +111,17 @@ static int rate(FunctionOpInterface function) {
   if (isGpuFuncKernel(function))
     return 1;
   if (function.getName() == "main")
-    return 3;
-  WalkResult found = function.walk([](Operation *op) {
-    return isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op) || MappedLoop::get(op)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
+    return 4;
+  // A mapped loop alone may be in a function that a kernel calls.
+  int rating = 0;
+  function.walk([&](Operation *op) {
+    if (isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op))
+      rating = 3;
+    else if (function.isPublic() && MappedLoop::get(op))
+      rating = 2;
+    return rating == 3 ? WalkResult::interrupt() : WalkResult::advance();
   });
-  return found.wasInterrupted() ? 2 : 0;
+  return rating;
 }
 
 static bool isValid(const Chunk &chunk) {
