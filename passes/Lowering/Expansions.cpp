@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -88,6 +89,16 @@ void gpulsp::adaptToDevice(gpu::GPUModuleOp kernels) {
     if (isa<MemRefType>(copy.getSource().getType()))
       rewriter.replaceOpWithNewOp<linalg::CopyOp>(copy, copy.getSource(),
                                                   copy.getTarget());
+  });
+  // LLVM takes a stack slot in NVVM's local space for a generic address.
+  replaceTypes(kernels, [&](Type type) -> Type {
+    auto buffer = dyn_cast<MemRefType>(type);
+    auto space = dyn_cast_if_present<IntegerAttr>(
+        buffer ? buffer.getMemorySpace() : Attribute());
+    if (!space || space.getInt() != int64_t(NVVM::NVVMMemorySpace::Local))
+      return {};
+    return MemRefType::Builder(buffer).setMemorySpace(
+        rewriter.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Private));
   });
   // printf reads at least an int.
   kernels.walk([&](gpu::PrintfOp print) {

@@ -29,7 +29,8 @@ LogicalResult gpulsp::legalizeNames(gpu::GPUModuleOp kernels) {
   for (auto symbol : kernels.getOps<SymbolOpInterface>()) {
     std::string name = symbol.getName().str();
     std::ranges::replace_if(name, std::not_fn(llvm::isAlnum), '_');
-    if (name.empty() || name == "_" || llvm::isDigit(name[0]))
+    if (name.empty() || name == "_" || name == "WARP_SZ" ||
+        llvm::isDigit(name[0]))
       name.insert(0, "_");
     if (name != symbol.getName() && !symbol.isDeclaration() &&
         failed(renameSymbol(symbol, name)))

@@ -69,3 +69,11 @@ func.func @declared() {
   memref.dealloc %heap : memref<i32>
   return
 }
+
+gpu.module @reserved {
+  // RUN: %show-ptx %s --line %(line+2) | FileCheck %s --check-prefix=RESERVED
+  // RESERVED: .entry _WARP_SZ(
+  gpu.func @WARP_SZ() kernel {
+    gpu.return
+  }
+}
