@@ -67,11 +67,25 @@ void ptx::reportMisaligned(SiteId site, const char *what, uint64_t value,
                       " bytes, but is ", value % alignment, " past one"));
 }
 
+static uintptr_t getAddress(const ThreadState &thread, Space space,
+                            uint64_t offset) {
+  bool isShort = space >= Space::Shared && space != Space::Param;
+  return thread.getWindow(space) + (isShort ? uint32_t(offset) : offset);
+}
+
+size_t Frame::clipWord(const Instruction &i, unsigned operand) {
+  auto *address = reinterpret_cast<char *>(
+      getAddress(thread, i.space,
+                 slots[i.operands[operand]] + slots[i.operands[operand + 1]]));
+  runtime::Buffer *buffer = currentThread->block->findBuffer(address);
+  if (!buffer || !buffer->contains(address, 1))
+    return 4;
+  return std::min<size_t>(4, buffer->begin + buffer->size - address);
+}
+
 char *Frame::locateAt(const Instruction &i, uint64_t offset, size_t bytes,
                       size_t alignment) {
-  if (i.space >= Space::Shared && i.space != Space::Param)
-    offset = uint32_t(offset);
-  uintptr_t address = thread.getWindow(i.space) + offset;
+  uintptr_t address = getAddress(thread, i.space, offset);
   if (i.space != Space::Param)
     thread.lastAccess = i.site;
   if (!thread.isIn(i.space, address, bytes)) [[unlikely]] {
@@ -92,7 +106,10 @@ static bool isUnshared(Space space) { return space >= Space::Local; }
 /// an ordering.
 static void executeLoad(Frame &f, const Instruction &i) {
   size_t size = i.type.getBytes(), bytes = size * i.count;
-  char *address = f.locate(i, i.count, bytes, bytes);
+  size_t alignment = bytes;
+  if (i.variant && bytes == 4 && i.count == 1)
+    size = bytes = f.clipWord(i, 1);
+  char *address = f.locate(i, i.count, bytes, alignment);
   static constexpr char zeros[maxVectorBytes] = {};
   const char *from = address ? address : zeros;
   bool isChecked = address && !isUnshared(i.space);

@@ -11,7 +11,8 @@ using namespace mlir::gpulsp::ptx;
 using runtime::extend;
 
 namespace {
-enum class Update { Add, Min, Max, And, Or, Xor, Inc, Dec, Exchange, Swap };
+/// Those from `And` on can change a part of a word.
+enum class Update { Add, Min, Max, Inc, Dec, Exchange, And, Or, Xor, Swap };
 } // namespace
 
 static uint64_t updateFloats(const Instruction &i, uint64_t old,
@@ -62,8 +63,11 @@ static uint64_t update(const Instruction &i, uint64_t old, uint64_t value) {
 /// the values.
 static void executeAtomic(Frame &f, const Instruction &i) {
   size_t size = i.type.getBytes(), bytes = size * i.count;
+  size_t alignment = bytes;
+  if (bytes == 4 && Update(i.variant) >= Update::And)
+    size = bytes = f.clipWord(i, 1);
   uint64_t old[8] = {};
-  if (char *address = f.locate(i, i.count, bytes, bytes)) {
+  if (char *address = f.locate(i, i.count, bytes, alignment)) {
     bool usesResult = i.operands[0] != sinkSlot;
     bool reads = usesResult || Update(i.variant) != Update::Exchange;
     char *place = gpulspAtomicBegin(address, bytes, i.site, 0, nullptr,
@@ -134,7 +138,7 @@ void ptx::decodeAtomic(Decoder &d) {
   takeOrdering(d);
   takeAccessShape(d);
   d.variant = d.require(
-      {"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+      {"add", "min", "max", "inc", "dec", "exch", "and", "or", "xor", "cas"});
   d.flushes = !d.take("noftz") && d.type.isFloat() && d.type.bits == 32 &&
               d.space == Space::Global;
   if (d.mnemonic == "atom")

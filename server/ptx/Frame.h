@@ -45,6 +45,9 @@ struct Frame {
   }
   char *locateAt(const Instruction &instruction, uint64_t offset, size_t bytes,
                  size_t alignment);
+  /// How much of the word at that address is in its buffer. A value of 8 or 16
+  /// bits is updated through its word, which a GPU allows past a buffer's end.
+  size_t clipWord(const Instruction &instruction, unsigned operand);
 
   uint64_t *slots;
   /// Null once the function has returned.

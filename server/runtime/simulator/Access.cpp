@@ -296,6 +296,9 @@ char *Access::check(uint32_t instance) {
       write(cell, std::equal(buffer.begin + at, buffer.begin + at + step,
                              value + (at - offset)));
   }
+  // PTX updates a narrow value through its word, whose rest may be unwritten.
+  if (use == Use::Atomic && isUnwritten)
+    isUnwritten = !std::memchr(buffer.written + offset, 1, bytes);
   if (isUnwritten && (use == Use::Load || atomicFlags & AtomicReads))
       [[unlikely]]
     reportUnwritten(buffer);
