@@ -9,6 +9,7 @@
 #include "server/text/TextBuffer.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Twine.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace mlir;
