@@ -62,7 +62,15 @@ describe("The tutorial", () => {
   code.step("takes the kernel key by key", async () => {
     const lines = program.split("\n");
     const getIndentation = (line = "") => /^ */.exec(line)?.[0] ?? "";
-    await code.source.locator(".view-lines").click();
+    const text = code.source.locator(".view-lines");
+    await text.click();
+    // The editor loads a language's brackets in the background.
+    await eventually(async () => {
+      await code.page.keyboard.type("{");
+      const typed = await textOf(text);
+      await code.press("Control+A", "Delete");
+      assert.equal(typed.trim(), "{}");
+    });
     for (const [index, line] of lines.entries()) {
       const isBrace = line.trim() === "}";
       if (isBrace) {
