@@ -3,6 +3,7 @@
 import os
 import pathlib
 import re
+import subprocess
 import unittest
 
 from parity import find_difference, run
@@ -27,6 +28,9 @@ class ParityTest(unittest.TestCase):
 class Examples(ParityTest):
     def test_examples(self):
         self.compare(ROOT.glob("examples/*.mlir"), at_least=6)
+        doctor = subprocess.run(["mlir-gpu-lsp", "doctor"], capture_output=True, text=True)
+        if "libdevice: missing" in doctor.stdout:
+            print("Skipped: no test executes the PTX of math ops, which needs libdevice")
 
 
 class Corpus(ParityTest):
