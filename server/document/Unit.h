@@ -78,6 +78,10 @@ public:
   /// Whether a function may start elsewhere than where the unit does.
   bool hasInnerFunctions() const { return mayHoldFunctions; }
 
+  /// The hash of the text above it, once the comments there are known to suit
+  /// its signature.
+  mutable uint64_t soundComments = 0;
+
   /// The outermost ops. The ops of all units of a chunk are linked into one
   /// module, so a module's op holds those of its children.
   ArrayRef<Operation *> getOps() const {

@@ -44,6 +44,10 @@ TEST(RunComment, IsCheckedAfterEveryEdit) {
   File file("module {\n// gpu-run: n=8 m=2x2\n"
             "func.func @f(%n: index, %m: memref<?x?xf32>) { return }\n}");
   EXPECT_THAT(file.getFindings(), IsEmpty());
+  file.edit("n=8", "k=8");
+  EXPECT_THAT(file.getFindings(), SizeIs(1));
+  file.edit("k=8", "n=8");
+  EXPECT_THAT(file.getFindings(), IsEmpty());
   file.edit("%n", "%len");
   EXPECT_THAT(file.getFindings(),
               ElementsAre("run-comment 'n=8': @f has no argument 'n'; it has "

@@ -6,6 +6,7 @@
 #include "server/ide/run/RunTarget.h"
 #include "server/text/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -82,14 +83,18 @@ void RunComment::check(const Document &document,
         continue;
       TextRange above = {std::exchange(done, layout.range.end),
                          layout.range.begin};
-      if (!unit.isValid() || layout.isModule() ||
+      uint64_t hash = llvm::xxh3_64bits(buffer[above]);
+      if (!unit.isValid() || layout.isModule() || unit.soundComments == hash ||
           (!unit.hasInnerFunctions() && !buffer[above].contains(prefix)))
         continue;
+      size_t numBefore = findings.size();
       for (Operation *op : unit.getOps())
         op->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
           checkFunction(chunk, function);
           return WalkResult::skip();
         });
+      if (findings.size() == numBefore && !unit.hasInnerFunctions())
+        unit.soundComments = hash;
     }
   }
 }
