@@ -62,30 +62,29 @@ describe("The tutorial", () => {
   code.step("takes the kernel key by key", async () => {
     const lines = program.split("\n");
     const getIndentation = (line = "") => /^ */.exec(line)?.[0] ?? "";
-    const text = code.source.locator(".view-lines");
-    await text.click();
-    // The editor loads a language's brackets in the background.
-    await eventually(async () => {
-      await code.page.keyboard.type("{");
-      const typed = await textOf(text);
-      await code.press("Control+A", "Delete");
-      assert.equal(typed.trim(), "{}");
-    });
+    await code.source.locator(".view-lines").click();
     for (const [index, line] of lines.entries()) {
-      const isBrace = line.trim() === "}";
-      if (isBrace) {
-        // The editor has closed it already.
-        await code.press("ArrowDown", "End", "ArrowLeft");
-      } else if (index) {
+      if (index) {
         await code.press("Enter");
       }
-      // The editor's guess at the indentation holds unless that changes.
       const indentation = getIndentation(line);
-      if (indentation && indentation !== getIndentation(lines[index - 1])) {
+      // The editor may move a brace under the line that opened it.
+      if (line.trim() === "}") {
+        await code.press("}", "ArrowLeft", "Space", "Shift+Home", "Backspace");
+        await code.page.keyboard.type(indentation);
+        await code.press("End");
+        continue;
+      }
+      // Its guess at the indentation holds unless that changes.
+      if (indentation !== getIndentation(lines[index - 1])) {
         await code.press("Shift+Home");
         await code.page.keyboard.insertText(indentation);
       }
-      await (isBrace ? code.press("End") : typeLine(line));
+      await typeLine(line);
+      // The editor adds a closing brace, but not always on a busy machine.
+      if (line.endsWith("{")) {
+        await code.press("Delete");
+      }
     }
     await code.press("Control+S");
     await eventually(() => {
