@@ -6,9 +6,9 @@ function(gpulsp_add_editor_test name editor)
   set_tests_properties(editors.${name} PROPERTIES
     ENVIRONMENT GPULSP_SERVER=$<TARGET_FILE:mlir-gpu-lsp>
     SKIP_RETURN_CODE 77)
-  # The longest tests start first, so that no core is idle at the end.
+  # VS Code keeps two cores busy, and loses clicks when it has less.
   if(editor STREQUAL vscode)
-    set_tests_properties(editors.${name} PROPERTIES COST 100)
+    set_tests_properties(editors.${name} PROPERTIES COST 100 PROCESSORS 2)
   endif()
 endfunction()
 

@@ -35,14 +35,19 @@ describe("The tutorial", () => {
     });
   }
 
+  /** A busy editor drops suggestions that come late, so this types again. */
+  async function waitForSuggestions(lastKey: string): Promise<void> {
+    await eventually(async () => {
+      await code.press("Backspace", lastKey);
+      await suggestions().waitFor({ timeout: 1000 });
+    });
+  }
+
   /** Types a line, and pauses until its last word has its suggestions. */
   async function typeLine(line: string): Promise<void> {
     await code.page.keyboard.type(line.trim());
     if (/: index$/.test(line)) {
-      await eventually(async () => {
-        await code.press("Backspace", "x");
-        await suggestions().waitFor({ timeout: 1000 });
-      });
+      await waitForSuggestions("x");
     }
   }
 
@@ -127,7 +132,7 @@ describe("The tutorial", () => {
     await code.goTo(lineOf(program, "memref.load"));
     await code.press("End", "Enter");
     await code.page.keyboard.type("gpu.barr");
-    await suggestions().waitFor();
+    await waitForSuggestions("r");
     await code.source
       .locator(".squiggly-error")
       .first()
