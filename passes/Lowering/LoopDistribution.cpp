@@ -64,10 +64,7 @@ static std::vector<MappedLoop> findCalledLoops(const MappedLoop &loop) {
   std::vector<MappedLoop> loops;
   for (Operation *callee : findNeededSymbols(loop.op))
     if (callee != loop.op)
-      callee->walk([&](Operation *op) {
-        if (std::optional<MappedLoop> called = MappedLoop::get(op))
-          loops.push_back(*called);
-      });
+      llvm::append_range(loops, MappedLoop::findAll(callee));
   return loops;
 }
 
@@ -399,10 +396,8 @@ void Distributor::run() {
 LogicalResult gpulsp::distributeMappedLoops(gpu::GPUModuleOp kernels) {
   // Each loop must know its whole nest before any of that changes.
   std::deque<Distributor> distributors;
-  kernels.walk([&](Operation *op) {
-    if (std::optional<MappedLoop> loop = MappedLoop::get(op))
-      distributors.emplace_back(*loop);
-  });
+  for (const MappedLoop &loop : MappedLoop::findAll(kernels))
+    distributors.emplace_back(loop);
   for (Distributor &distributor : distributors)
     if (failed(distributor.check()))
       return failure();

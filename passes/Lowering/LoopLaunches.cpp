@@ -87,15 +87,6 @@ static std::array<Value, 6> chooseSizes(ImplicitLocOpBuilder &builder,
   return sizes;
 }
 
-static bool hasMappedLoop(Operation *op) {
-  return op
-      ->walk([](Operation *inner) {
-        return MappedLoop::get(inner) ? WalkResult::interrupt()
-                                      : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
 static bool onlyReads(Operation *op) {
   std::optional<SmallVector<MemoryEffects::EffectInstance>> effects =
       getEffectsRecursively(op);
@@ -115,7 +106,7 @@ static LogicalResult runOnce(Operation *op, const MappedLoop &loop) {
         return inner.uses(Processor::Block);
       });
   ImplicitLocOpBuilder builder(op->getLoc(), op);
-  if (hasMappedLoop(op)) {
+  if (!MappedLoop::findAll(op).empty()) {
     if (!MappedLoop::get(op)) {
       for (Region &region : op->getRegions())
         for (Operation &inner : llvm::make_early_inc_range(region.getOps()))
@@ -167,8 +158,7 @@ static LogicalResult launchNest(const MappedLoop &nest) {
            << (isa<scf::ForallOp>(nest.op)
                    ? "bufferize its tensors first"
                    : "a kernel cannot return a value to the host");
-  std::vector<MappedLoop> loops = nest.getInnerLoops();
-  loops.push_back(nest);
+  std::vector<MappedLoop> loops = MappedLoop::findAll(nest.op);
   for (const MappedLoop &loop : loops)
     if (!loop.getInnerLoops().empty())
       for (Operation &op : llvm::make_early_inc_range(*loop.getBody()))

@@ -73,12 +73,18 @@ std::vector<MappedLoop> MappedLoop::getOuterLoops() const {
   return loops;
 }
 
-std::vector<MappedLoop> MappedLoop::getInnerLoops() const {
+std::vector<MappedLoop> MappedLoop::findAll(Operation *root) {
   std::vector<MappedLoop> loops;
-  getBody()->walk([&](Operation *inner) {
-    if (std::optional<MappedLoop> loop = get(inner))
+  root->walk([&](Operation *op) {
+    if (std::optional<MappedLoop> loop = get(op))
       loops.push_back(*loop);
   });
+  return loops;
+}
+
+std::vector<MappedLoop> MappedLoop::getInnerLoops() const {
+  std::vector<MappedLoop> loops = findAll(op);
+  loops.pop_back();
   return loops;
 }
 

@@ -28,6 +28,8 @@ struct MappedLoop {
 
   /// Nothing for any other op, and for a loop that is all sequential.
   static std::optional<MappedLoop> get(Operation *op);
+  /// Those in `root`, and then `root` if it is one. Inner ones come first.
+  static std::vector<MappedLoop> findAll(Operation *root);
 
   Block *getBody() const { return &op->getRegion(0).front(); }
   bool uses(Processor processor) const {
