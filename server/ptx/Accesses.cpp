@@ -11,6 +11,8 @@ using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::ptx;
 using runtime::currentThread;
 using runtime::extend;
+using runtime::reportAccess;
+using runtime::reportMisaligned;
 
 static constexpr size_t maxVectorBytes = 32;
 
@@ -39,16 +41,6 @@ bool ThreadState::isIn(Space space, uintptr_t address, size_t bytes) const {
   __builtin_unreachable();
 }
 
-static void reportAccess(const char *code, SiteId site,
-                         const std::string &what) {
-  runtime::Block &block = *currentThread->block;
-  block.requireOrder();
-  runtime::addFinding(code, site, 0, [&] {
-    return concat(runtime::getManifest().sites[site].op, " by ",
-                  block.describe(block.number, currentThread->id), ' ', what);
-  });
-}
-
 [[gnu::noinline]] static void
 reportOutside(const ThreadState &thread, const Instruction &i, int64_t offset) {
   static constexpr const char *names[] = {"",      "global",   "workgroup",
@@ -58,13 +50,6 @@ reportOutside(const ThreadState &thread, const Instruction &i, int64_t offset) {
     what += concat(", at byte ", offset - firstSharedAddress, " of ",
                    thread.kernel.staticSharedBytes + thread.dynamicSharedBytes);
   reportAccess("out-of-bounds", i.site, what);
-}
-
-void ptx::reportMisaligned(SiteId site, const char *what, uint64_t value,
-                           size_t alignment) {
-  reportAccess("misaligned", site,
-               concat("needs ", what, " that is a multiple of ", alignment,
-                      " bytes, but is ", value % alignment, " past one"));
 }
 
 static uintptr_t getAddress(const ThreadState &thread, Space space,

@@ -67,10 +67,6 @@ struct Frame {
 /// Where a block's memory starts in the shared space.
 constexpr uint32_t firstSharedAddress = 1024;
 
-/// `what` is `an address` or the like.
-void reportMisaligned(SiteId site, const char *what, uint64_t value,
-                      size_t alignment);
-
 /// An atomic whose result is not used orders nothing after it.
 void dropUnusedAtomicResults(Function &function);
 /// A loop around `atom.cas` starts with a plain load, whose value is only a

@@ -7,6 +7,7 @@
 #include "server/ptx/Decoder.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Block.h"
+#include "server/runtime/simulator/Findings.h"
 #include "server/runtime/simulator/Matrices.h"
 #include <cstring>
 
@@ -167,7 +168,7 @@ static void executeTransfer(Frame &f, const Instruction &i) {
   uint32_t stride = f[i.operands.back()];
   char *matrix = f.locate(i, loads ? i.operands.size() - 3 : 0, 1, 32);
   if (uint64_t bytes = uint64_t(stride) * fragment.element.bits / 8; bytes % 16)
-    reportMisaligned(i.site, "a stride", bytes, 16);
+    runtime::reportMisaligned(i.site, "a stride", bytes, 16);
   char elements[maxFragmentBytes] = {};
   const Slot *operand = &i.operands[loads ? 0 : 2];
   if (loads) {

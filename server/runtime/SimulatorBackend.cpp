@@ -45,7 +45,8 @@ public:
   }
 
   void waitFor(SiteId, Stream stream, Stream other) override {
-    simulator.waitFor(stream, simulator.getClock(other));
+    Streams &streams = simulator.getStreams();
+    streams.waitFor(stream, streams.getClock(other));
   }
 
   void synchronize(SiteId, Stream stream) override {

@@ -166,7 +166,7 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
       context.enqueue(
           queue,
           [&context, &queue, clock = marker.clock] {
-            context.simulator.waitFor(queue.stream, *clock);
+            context.simulator.getStreams().waitFor(queue.stream, *clock);
           },
           marker.milestone);
   });
@@ -203,7 +203,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     Marker &marker = getMarker(context, event);
     marker.clock = std::make_shared<runtime::StreamClock>();
     context.enqueue(queue, [&context, &queue, clock = marker.clock] {
-      *clock = context.simulator.getClock(queue.stream);
+      *clock = context.simulator.getStreams().getClock(queue.stream);
     });
     marker.milestone = queue.getEnd();
   });

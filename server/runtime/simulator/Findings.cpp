@@ -2,6 +2,7 @@
 
 #include "server/runtime/simulator/Findings.h"
 #include "server/runtime/Text.h"
+#include "server/runtime/simulator/Block.h"
 #include <map>
 #include <mutex>
 #include <utility>
@@ -49,4 +50,21 @@ void runtime::printFindings() {
 std::string runtime::describeSite(SiteId site) {
   const Site &place = getManifest().sites[site];
   return place.line ? concat(place.op, " on line ", place.line) : place.op;
+}
+
+void runtime::reportAccess(const char *code, SiteId site,
+                           const std::string &what) {
+  Block &block = *currentThread->block;
+  block.requireOrder();
+  addFinding(code, site, 0, [&] {
+    return concat(getManifest().sites[site].op, " by ",
+                  block.describe(block.number, currentThread->id), ' ', what);
+  });
+}
+
+void runtime::reportMisaligned(SiteId site, const char *what, uint64_t value,
+                               size_t alignment) {
+  reportAccess("misaligned", site,
+               concat("needs ", what, " that is a multiple of ", alignment,
+                      " bytes, but is ", value % alignment, " past one"));
 }

@@ -21,6 +21,14 @@ struct Fault {
 std::vector<Fault> takeFindings();
 void printFindings();
 
+/// Reports that `value`, which the running thread uses, is no multiple of
+/// `alignment`. `what` is `an address` or the like.
+void reportMisaligned(SiteId site, const char *what, uint64_t value,
+                      size_t alignment);
+
+/// Counts a fault of the running thread, as `OP by THREAD WHAT`.
+void reportAccess(const char *code, SiteId site, const std::string &what);
+
 /// `memref.store on line 12`.
 std::string describeSite(SiteId site);
 

@@ -4,7 +4,8 @@
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_LAUNCH_H
 
 #include "server/runtime/simulator/Memory.h"
-#include "server/runtime/simulator/Traffic.h"
+#include "server/runtime/simulator/Requests.h"
+#include "server/runtime/simulator/Streams.h"
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -22,10 +23,6 @@ inline Coordinates toCoordinates(int64_t index, const int64_t (&sizes)[3]) {
           index / sizes[0] / sizes[1]};
 }
 
-/// For each stream, the first block of its latest launch that is known to be
-/// over.
-using StreamClock = std::array<uint32_t, numStreams>;
-
 /// Runs one thread, given the parameters.
 using KernelCode = std::function<void(const char *)>;
 
@@ -38,14 +35,14 @@ struct Launch {
   KernelCode code;
   std::vector<char> parameters;
   LaunchShape shape;
-  Stream stream;
+  WorkId work;
   StreamClock after;
   uint32_t firstBlock;
   std::atomic<int64_t> numStarted = 0, numFinished = 0;
 
   bool isOver() const { return numFinished == shape.getNumBlocks(); }
   bool follows(const Launch &other) const {
-    return other.firstBlock <= after[other.stream];
+    return &other != this && after.includes(other.work);
   }
 };
 

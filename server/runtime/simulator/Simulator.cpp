@@ -20,29 +20,25 @@ using namespace mlir::gpulsp::runtime;
 /// Each needs two mappings for its stack, and Linux allows about 65,000.
 static constexpr int64_t maxLiveThreads = 16384;
 
-static void join(StreamClock &clock, const StreamClock &other) {
-  std::ranges::transform(clock, other, clock.begin(), std::ranges::max);
-}
-
 GlobalMemory &Simulator::changeMemory() {
   for (Block &block : waiting)
     block.lastBuffers = {};
   return memory;
 }
 
-void Simulator::waitFor(Stream stream, const StreamClock &clock) {
-  join(clocks[stream], clock);
+void Simulator::synchronize(const StreamClock &clock) {
+  finish(clock);
+  streams.waitOnHost(clock);
+  if (streams.isIdle())
+    forgetLaunches();
 }
 
-void Simulator::synchronize(Stream stream) {
-  finishStream(stream);
-  for (Stream other = 0; other < numStreams; ++other)
-    if (other == stream || stream == defaultStream)
-      join(hostClock, clocks[other]);
-  if (std::ranges::all_of(clocks, [&](const StreamClock &clock) {
-        return std::ranges::equal(clock, hostClock, std::less_equal());
-      }))
-    forgetLaunches();
+void Simulator::checkHostOrder(SiteId site, Buffer &buffer, const char *data,
+                               size_t bytes, bool writes) {
+  if (streams.isIdle())
+    return;
+  Launch host = {.site = site, .after = streams.getHostClock()};
+  checkCopy(core, host, buffer.getCells(data, bytes), writes);
 }
 
 void Simulator::deallocate(SiteId site, char *data) {
@@ -104,9 +100,8 @@ Launch &Simulator::enqueue(SiteId site, Stream stream,
   Launch &launch = launches.emplace_back();
   launch.site = site;
   launch.shape = shape;
-  launch.stream = stream;
-  join(clocks[stream], hostClock);
-  launch.after = clocks[stream];
+  launch.work = streams.enqueue(stream);
+  launch.after = streams.getClock(stream);
   numberBlocks(launch);
   return launch;
 }
@@ -114,15 +109,14 @@ Launch &Simulator::enqueue(SiteId site, Stream stream,
 const Launch &Simulator::enqueueCopy(SiteId site, Stream stream) {
   // One op may copy in very many pieces.
   if (!launches.empty() && launches.back().site == site &&
-      launches.back().stream == stream && !launches.back().kernel) {
-    join(clocks[stream], hostClock);
-    launches.back().after = clocks[stream];
+      launches.back().work.stream == stream && !launches.back().kernel) {
+    streams.waitFor(stream, streams.getHostClock());
+    launches.back().after = streams.getClock(stream);
     return launches.back();
   }
   std::scoped_lock lock(launchesMutex);
   Launch &copy = enqueue(site, stream, {.grid = {1, 1, 1}});
   copy.numFinished = 1;
-  clocks[stream][stream] = copy.firstBlock;
   return copy;
 }
 
@@ -177,7 +171,10 @@ void Simulator::launch(SiteId site, Stream stream, const KernelInfo &kernel,
     quickKernels.insert(kernel.name);
   else
     quickKernels.erase(kernel.name);
-  clocks[stream][stream] = launch.firstBlock;
+  if (!core.countsTraffic)
+    return;
+  for (auto [access, total] : std::exchange(core.traffic, {}))
+    traffic.add(site, kernel, access, total);
 }
 
 bool Simulator::runInParallel(Launch &launch) {
@@ -216,7 +213,8 @@ bool Simulator::runInParallel(Launch &launch) {
   if (!isCalledOff) {
     if (core.countsTraffic)
       for (const Core &own : cores)
-        core.traffic.add(own.traffic);
+        for (auto [access, total] : own.traffic)
+          core.traffic[access] += total;
     return true;
   }
   for (const Core &own : cores)
@@ -278,15 +276,13 @@ void Simulator::runInOrder() {
   }
 }
 
-/// Ends the program if work that `stream` waits for can never finish.
-void Simulator::finishStream(Stream stream) {
+/// Ends the program if that work can never finish.
+void Simulator::finish(const StreamClock &clock) {
   if (waiting.empty())
     return;
   runInOrder();
   for (Block &block : waiting) {
-    const Launch &launch = block.launch;
-    if (stream != defaultStream &&
-        launch.firstBlock > clocks[stream][launch.stream])
+    if (!clock.includes(block.launch.work))
       continue;
     const Thread &thread = *std::ranges::find(
         block.threads, Thread::State::Spinning, &Thread::state);

@@ -39,14 +39,18 @@ public:
   /// Whether a block was given up, because its threads waited for each other.
   bool hasHung() const { return core.hasHung; }
 
-  /// What `stream` has done and waited for so far.
-  const StreamClock &getClock(Stream stream) const { return clocks[stream]; }
-  void waitFor(Stream stream, const StreamClock &clock);
-  void synchronize(Stream stream);
+  Streams &getStreams() { return streams; }
+  /// Makes the host wait for that work.
+  void synchronize(const StreamClock &clock);
+  void synchronize(Stream stream) { synchronize(streams.getClock(stream)); }
+  /// Reports it if the host's access races with work that it has not waited
+  /// for. The bytes are all in `buffer`.
+  void checkHostOrder(SiteId site, Buffer &buffer, const char *data,
+                      size_t bytes, bool writes);
 
   /// As `Backend::getProgress`.
   std::pair<SiteId, std::string> getProgress();
-  const TrafficTotals &getTraffic() const { return core.traffic; }
+  const TrafficReport &getTraffic() const { return traffic; }
 
 private:
   void forgetLaunches();
@@ -56,7 +60,8 @@ private:
   bool runInParallel(Launch &launch);
   Block::Outcome runBlock(Block &block);
   void runInOrder();
-  void finishStream(Stream stream);
+  void finish(const StreamClock &clock);
+  void finishStream(Stream stream) { finish(streams.getClock(stream)); }
 
   GlobalMemory memory;
   Core core{memory};
@@ -68,7 +73,8 @@ private:
   uint32_t nextBlock = 1;
   /// Those whose last launch was too short to be worth starting threads for.
   std::set<std::string> quickKernels;
-  StreamClock hostClock = {}, clocks[numStreams] = {};
+  Streams streams;
+  TrafficReport traffic;
   /// The launches with blocks left to start, and the blocks that wait for
   /// another block.
   std::deque<Launch *> starting;

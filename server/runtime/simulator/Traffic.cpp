@@ -16,28 +16,8 @@ static constexpr unsigned bankBytes = 4;
 /// How many times the best possible cost is worth a hint.
 static constexpr double badRatio = 1.5;
 
-bool RequestLog::seek(uint64_t key, unsigned bytes, bool isShared) {
-  // What follows the last request of a full log is not in it.
-  if (next == capacity)
-    return false;
-  for (; numIndexed < numFromOtherLanes; ++numIndexed)
-    index[requests[numIndexed].key] = numIndexed;
-  if (auto found = index.find(key); found != index.end()) {
-    next = found->second;
-    return true;
-  }
-  if (size == capacity)
-    return false;
-  Request &request = requests[next = size++];
-  request.key = key;
-  request.lanes = 0;
-  request.bytes = bytes;
-  request.isShared = isShared;
-  return true;
-}
-
 /// The addresses of `lanes`, in ascending order.
-static std::span<uintptr_t> sortAddresses(const RequestLog::Request &request,
+static std::span<uintptr_t> sortAddresses(const Request &request,
                                           uint32_t lanes,
                                           uintptr_t (&storage)[warpSize]) {
   uintptr_t *end = storage;
@@ -61,8 +41,7 @@ static void forEachUnit(std::span<uintptr_t> sorted, unsigned bytes,
   }
 }
 
-static void countSectors(const RequestLog::Request &request,
-                         TrafficTotal &total) {
+static void countSectors(const Request &request, TrafficTotal &total) {
   uintptr_t storage[warpSize];
   std::span sorted = sortAddresses(request, request.lanes, storage);
   uint64_t bytes = 0;
@@ -76,7 +55,7 @@ static void countSectors(const RequestLog::Request &request,
 }
 
 /// The usual case, found without sorting: no bank serves two words.
-static bool isFreeOfConflicts(const RequestLog::Request &request) {
+static bool isFreeOfConflicts(const Request &request) {
   if (request.bytes > bankBytes || request.lanes != ~0u)
     return false;
   uintptr_t wordOfBank[numBanks], differences = 0;
@@ -88,7 +67,7 @@ static bool isFreeOfConflicts(const RequestLog::Request &request) {
   return !differences;
 }
 
-static unsigned countWays(const RequestLog::Request &request) {
+static unsigned countWays(const Request &request) {
   if (isFreeOfConflicts(request))
     return 1;
   // Wide accesses are served 128 bytes at a time, so only lanes of the same
@@ -109,30 +88,27 @@ static unsigned countWays(const RequestLog::Request &request) {
   return ways;
 }
 
-void RequestLog::flush(TrafficTotals &totals) {
-  for (const Request &request : std::span(requests.get(), size)) {
-    TrafficTotal &total = totals[request.key >> 32];
-    if (!request.isShared) {
-      countSectors(request, total);
-      continue;
-    }
-    total.ways += countWays(request);
-    ++total.sharedRequests;
-  }
-  if (numIndexed)
-    index.clear();
-  size = numIndexed = 0;
+TrafficTotal runtime::measure(const Request &request) {
+  if (request.isShared)
+    return {.sharedRequests = 1, .ways = countWays(request)};
+  TrafficTotal total;
+  countSectors(request, total);
+  return total;
 }
 
-void TrafficTotals::add(const TrafficTotals &other) {
-  for (size_t site = 0; site < size(); ++site) {
-    TrafficTotal &total = (*this)[site];
-    total.globalRequests += other[site].globalRequests;
-    total.sectors += other[site].sectors;
-    total.fewestSectors += other[site].fewestSectors;
-    total.sharedRequests += other[site].sharedRequests;
-    total.ways += other[site].ways;
-  }
+TrafficTotal &TrafficTotal::operator+=(const TrafficTotal &other) {
+  globalRequests += other.globalRequests;
+  sectors += other.sectors;
+  fewestSectors += other.fewestSectors;
+  sharedRequests += other.sharedRequests;
+  ways += other.ways;
+  return *this;
+}
+
+void TrafficReport::add(SiteId, const KernelInfo &, SiteId access,
+                        const TrafficTotal &total) {
+  if (access)
+    ofAccesses[access] += total;
 }
 
 /// To one decimal.
@@ -150,9 +126,8 @@ static void printTraffic(SiteId site, uint64_t requests, bool isBad,
   report(event);
 }
 
-void TrafficTotals::print() const {
-  for (SiteId site = 1; site < size(); ++site) {
-    const TrafficTotal &total = (*this)[site];
+void TrafficReport::print() const {
+  for (const auto &[site, total] : ofAccesses) {
     if (uint64_t requests = total.globalRequests) {
       double sectors = getMean(total.sectors, requests);
       double fewest = getMean(total.fewestSectors, requests);

@@ -1,87 +1,46 @@
 //===- Traffic.h - How warps use the memory system ------------------------===//
-//
-// A warp makes one request for each execution of a load or store. Here its
-// lanes run one after the other, so their addresses are collected until all of
-// them have reached the next point of synchronisation.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef GPULSP_SERVER_RUNTIME_SIMULATOR_TRAFFIC_H
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_TRAFFIC_H
 
 #include "server/runtime/Program.h"
-#include <unordered_map>
+#include <map>
 
 namespace mlir::gpulsp::runtime {
 
 constexpr unsigned warpSize = 32;
 
-/// The sums over all requests of one op.
+/// One execution of a load or store by a warp.
+struct Request {
+  SiteId site;
+  uint32_t lanes;
+  uint32_t bytes;
+  bool isShared;
+  /// The low bits of each lane's.
+  uint32_t addresses[warpSize];
+};
+
+/// Sums over requests.
 struct TrafficTotal {
+  TrafficTotal &operator+=(const TrafficTotal &other);
+
   uint64_t globalRequests = 0, sectors = 0, fewestSectors = 0;
   uint64_t sharedRequests = 0, ways = 0;
 };
 
-/// Indexed by site.
-class TrafficTotals : public std::vector<TrafficTotal> {
-public:
-  TrafficTotals() : vector(getManifest().sites.size()) {}
+/// Moving all addresses by a multiple of this changes no count.
+constexpr uint32_t trafficPeriod = 128;
+TrafficTotal measure(const Request &request);
 
-  void add(const TrafficTotals &other);
+class TrafficReport {
+public:
+  /// Adds what the op at `access` did in a launch by the op at `launch`.
+  void add(SiteId launch, const KernelInfo &kernel, SiteId access,
+           const TrafficTotal &total);
   void print() const;
-};
-
-/// The requests of the warp that is running.
-class RequestLog {
-public:
-  /// `instance` tells apart the executions of one site, and is the same for
-  /// lanes that would execute it together.
-  void record(SiteId site, uint32_t instance, unsigned lane,
-              const char *address, unsigned bytes, bool isShared) {
-    if (!recordExpected(site, instance, lane, address) &&
-        seek(getKey(site, instance), bytes, isShared))
-      recordExpected(site, instance, lane, address);
-  }
-
-  /// Most lanes make the same requests as the lane before them. Returns false,
-  /// and records nothing, if this is not the one that came next there.
-  bool recordExpected(SiteId site, uint32_t instance, unsigned lane,
-                      const char *address) {
-    if (next == size || requests[next].key != getKey(site, instance))
-      return false;
-    Request &request = requests[next++];
-    request.lanes |= 1u << lane;
-    request.addresses[lane] = reinterpret_cast<uintptr_t>(address);
-    return true;
-  }
-
-  void startLane() {
-    next = 0;
-    numFromOtherLanes = size;
-  }
-  /// Adds the requests to `totals`, and forgets them.
-  void flush(TrafficTotals &totals);
-
-  struct Request {
-    uint64_t key;
-    uint32_t lanes;
-    uint16_t bytes;
-    bool isShared;
-    uintptr_t addresses[warpSize];
-  };
 
 private:
-  static uint64_t getKey(SiteId site, uint32_t instance) {
-    return uint64_t(site) << 32 | instance;
-  }
-  /// Makes the request with `key` the next, adding it if there is room.
-  bool seek(uint64_t key, unsigned bytes, bool isShared);
-
-  /// Later requests are not counted, which bounds the memory for a long loop.
-  static constexpr size_t capacity = 4096;
-  std::unique_ptr<Request[]> requests{new Request[capacity]};
-  size_t size = 0, next = 0, numFromOtherLanes = 0, numIndexed = 0;
-  std::unordered_map<uint64_t, size_t> index;
+  std::map<SiteId, TrafficTotal> ofAccesses;
 };
 
 } // namespace mlir::gpulsp::runtime
