@@ -8,6 +8,7 @@
 #ifndef GPULSP_PASSES_LOWERING_RUNTIMEINTERFACE_H
 #define GPULSP_PASSES_LOWERING_RUNTIMEINTERFACE_H
 
+#include "passes/Lowering/AccessInterface.h"
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -43,6 +44,7 @@ struct KernelInfo {
   std::vector<int64_t> sharedArrays;
   /// For the simulator: the size of its private arrays.
   int64_t privateBytes = 0;
+  AccessSummary accesses = {};
 };
 
 /// A buffer that the entry function takes or returns.
@@ -66,14 +68,6 @@ struct Subscript {
 
   const Axis *begin() const { return reinterpret_cast<const Axis *>(this + 1); }
   const Axis *end() const { return begin() + rank; }
-};
-
-enum AtomicFlags : uint32_t {
-  /// The old value matters, to the kernel or to the new value.
-  AtomicReads = 1,
-  /// The kernel uses the old value.
-  AtomicAcquires = 2,
-  AtomicWrites = 4,
 };
 
 /// Those with an axis are followed by their y and z.

@@ -87,27 +87,26 @@ char *Frame::locateAt(const Instruction &i, uint64_t offset, size_t bytes,
 /// Whether only one thread can write there, so that it needs no shadow.
 static bool isUnshared(Space space) { return space >= Space::Local; }
 
-/// A load's or store's `variant` is its `AtomicFlags`, if it is volatile or has
-/// an ordering.
 static void executeLoad(Frame &f, const Instruction &i) {
   size_t size = i.type.getBytes(), bytes = size * i.count;
   size_t alignment = bytes;
-  if (i.variant && bytes == 4 && i.count == 1)
+  bool isStrong = i.flags & IsStrong;
+  if (isStrong && bytes == 4 && i.count == 1)
     size = bytes = f.clipWord(i, 1);
   char *address = f.locate(i, i.count, bytes, alignment);
   static constexpr char zeros[maxVectorBytes] = {};
   const char *from = address ? address : zeros;
   bool isChecked = address && !isUnshared(i.space);
+  AccessInfo info = {i.site, uint32_t(bytes), i.flags};
   if (isChecked)
-    from = i.variant ? gpulspAtomicBegin(address, bytes, i.site, 0, nullptr,
-                                         i.variant)
-                     : gpulspLoad(address, bytes, i.site, 0, nullptr);
+    from = isStrong ? gpulspAtomicBegin(&info, address, 0, nullptr, nullptr)
+                    : gpulspLoad(&info, address, 0, nullptr);
   for (unsigned k = 0; k < i.count; ++k, from += size) {
     uint64_t value = 0;
     size == 4 ? std::memcpy(&value, from, 4) : std::memcpy(&value, from, size);
     f[i.operands[k]] = extend(i.type, value);
   }
-  if (isChecked && i.variant)
+  if (isChecked && isStrong)
     gpulspAtomicEnd();
 }
 
@@ -127,13 +126,13 @@ static void executeStore(Frame &f, const Instruction &i) {
     if (i.space == Space::Local && std::memcmp(address, value, bytes) != 0)
       ++currentThread->numMeetings;
     std::memcpy(address, value, bytes);
-  } else if (i.variant) {
-    std::memcpy(
-        gpulspAtomicBegin(address, bytes, i.site, 0, nullptr, i.variant), value,
-        bytes);
+  } else if (i.flags & IsStrong) {
+    AccessInfo info = {i.site, uint32_t(bytes), i.flags};
+    std::memcpy(gpulspAtomicBegin(&info, address, 0, nullptr, nullptr), value,
+                bytes);
     gpulspAtomicEnd();
   } else {
-    gpulspStore(address, bytes, i.site, 0, nullptr, value);
+    runtime::checkStore(i.site, address, bytes, value);
   }
 }
 
@@ -145,10 +144,23 @@ bool ptx::takeCacheHints(Decoder &d) {
   return hasPolicy;
 }
 
-bool ptx::takeOrdering(Decoder &d) {
-  d.ignore({"cta", "cluster", "gpu", "sys", "mmio", "weak"});
-  return d.choose({"volatile", "relaxed", "acquire", "release", "acq_rel",
-                   "sc"}) >= 0;
+uint32_t ptx::takeOrdering(Decoder &d) {
+  d.ignore({"mmio", "weak"});
+  int scope = d.choose({"cta", "cluster", "gpu", "sys", "gl"});
+  int order =
+      d.choose({"relaxed", "acquire", "release", "acq_rel", "sc", "volatile"});
+  if (scope < 0 && order < 0)
+    return 0;
+  static constexpr uint32_t orders[] = {0,
+                                        0,
+                                        Acquires,
+                                        Releases,
+                                        Acquires | Releases,
+                                        Acquires | Releases,
+                                        IsVolatile};
+  return IsStrong | orders[order + 1] |
+         toFlags(scope < 0 ? Scope::Device
+                           : std::min(Scope(scope), Scope::Device));
 }
 
 void ptx::takeAccessShape(Decoder &d) {
@@ -163,17 +175,18 @@ void ptx::takeAccessShape(Decoder &d) {
 }
 
 static void decodeLoadOrStore(Decoder &d) {
-  bool hasPolicy = takeCacheHints(d), isStrong = takeOrdering(d);
+  bool hasPolicy = takeCacheHints(d);
+  d.flags = takeOrdering(d);
   takeAccessShape(d);
   if (d.mnemonic == "st") {
     d.check(d.space != Space::Const);
-    d.variant = isStrong ? uint32_t(AtomicWrites) : 0;
+    d.flags |= Writes;
     d.addAddress();
     d.addVector(d.type, d.count);
     d.execute = executeStore;
   } else {
     d.check(d.type.lanes == 1);
-    d.variant = isStrong ? AtomicReads | AtomicAcquires : 0;
+    d.flags |= d.flags ? Reads | UsesResult : Reads;
     d.addResults(d.count);
     d.addAddress();
     d.execute = executeLoad;
@@ -250,6 +263,22 @@ static void decodeAddressConversion(Decoder &d) {
   };
 }
 
+static void executeFence(Frame &, const Instruction &i) {
+  gpulspFence(i.flags);
+}
+
+bool ptx::isFence(const Instruction &i) { return i.execute == executeFence; }
+
+static void decodeFence(Decoder &d) {
+  d.flags = takeOrdering(d) & ~IsStrong;
+  // All proxies are one here.
+  if (d.take("proxy"))
+    return d.ignore({"alias", "async", "global", "shared::cta"});
+  if (!(d.flags & (Acquires | Releases)))
+    d.flags |= Acquires | Releases;
+  d.execute = executeFence;
+}
+
 void ptx::addMemoryInstructions(InstructionSet &set) {
   set["ld"] = set["ldu"] = set["st"] = decodeLoadOrStore;
   set["atom"] = set["red"] = decodeAtomic;
@@ -264,11 +293,7 @@ void ptx::addMemoryInstructions(InstructionSet &set) {
     };
   };
 
-  // Every access here is seen by all threads at once, and there is no cache.
-  set["fence"] = set["membar"] = [](Decoder &d) {
-    takeOrdering(d);
-    d.ignore({"gl", "proxy", "alias", "async", "global", "shared::cta"});
-  };
+  set["fence"] = set["membar"] = decodeFence;
   set["prefetch"] = set["prefetchu"] = set["applypriority"] =
       set["discard"] = [](Decoder &d) {
         takeCacheHints(d);

@@ -68,17 +68,16 @@ static void executeAtomic(Frame &f, const Instruction &i) {
     size = bytes = f.clipWord(i, 1);
   uint64_t old[8] = {};
   if (char *address = f.locate(i, i.count, bytes, alignment)) {
-    bool usesResult = i.operands[0] != sinkSlot;
-    bool reads = usesResult || Update(i.variant) != Update::Exchange;
-    char *place = gpulspAtomicBegin(address, bytes, i.site, 0, nullptr,
-                                    AtomicWrites | reads * AtomicReads |
-                                        usesResult * AtomicAcquires);
-    bool writes = true;
-    for (unsigned k = 0; k < i.count; ++k) {
+    char expected[sizeof(old)];
+    bool isSwap = Update(i.variant) == Update::Swap;
+    for (unsigned k = 0; isSwap && k < i.count; ++k)
+      std::memcpy(expected + k * size, &f[i.operands[i.count + 2 + k]], size);
+    AccessInfo info = {i.site, uint32_t(bytes), i.flags};
+    char *place = gpulspAtomicBegin(&info, address, 0, nullptr,
+                                    isSwap ? expected : nullptr);
+    bool writes = !isSwap || !std::memcmp(place, expected, bytes);
+    for (unsigned k = 0; k < i.count; ++k)
       std::memcpy(&old[k], place + k * size, size);
-      writes &= Update(i.variant) != Update::Swap ||
-                !std::memcmp(&old[k], &f[i.operands[i.count + 2 + k]], size);
-    }
     for (unsigned k = 0; writes && k < i.count; ++k) {
       uint64_t next = update(i, old[k], f[i.operands.end()[int(k) - i.count]]);
       std::memcpy(place + k * size, &next, size);
@@ -89,7 +88,8 @@ static void executeAtomic(Frame &f, const Instruction &i) {
     f[i.operands[k]] = old[k];
 }
 
-void ptx::dropUnusedAtomicResults(Function &function) {
+/// An atomic whose result is not used orders nothing after it.
+static void dropUnusedAtomicResults(Function &function) {
   std::unordered_map<Slot, unsigned> numMentions;
   for (const Instruction &instruction : function.code)
     if (instruction.execute == executeAtomic && instruction.count == 1)
@@ -104,11 +104,16 @@ void ptx::dropUnusedAtomicResults(Function &function) {
     std::ranges::for_each(instruction.operands, mention);
   for (Instruction &instruction : function.code)
     if (instruction.execute == executeAtomic &&
-        numMentions[instruction.operands[0]] == 1)
-      instruction.operands[0] = sinkSlot;
+        (instruction.operands[0] == sinkSlot ||
+         numMentions[instruction.operands[0]] == 1))
+      instruction.flags &= Update(instruction.variant) == Update::Exchange
+                               ? ~(UsesResult | Reads)
+                               : ~UsesResult;
 }
 
-void ptx::excuseFirstGuesses(Function &function) {
+/// A loop around `atom.cas` starts with a plain load, whose value is only a
+/// guess. This makes that load atomic, so that it races with no other loop.
+static void excuseFirstGuesses(Function &function) {
   std::map<std::pair<Slot, Slot>, Instruction *> byAddress;
   // Where a part of a word is updated, only the source ties the two together.
   std::map<std::pair<unsigned, unsigned>, std::vector<Instruction *>> bySource;
@@ -126,16 +131,49 @@ void ptx::excuseFirstGuesses(Function &function) {
       sameSource.push_back(sameAddress = &i);
       continue;
     }
-    if (sameAddress)
-      sameAddress->variant |= AtomicReads;
-    for (Instruction *load : sameSource)
-      load->variant |= AtomicReads;
+    auto excuse = [](Instruction *load) {
+      if (load && !(load->flags & IsStrong))
+        load->flags |= IsStrong | toFlags(Scope::Device);
+    };
+    excuse(sameAddress);
+    std::ranges::for_each(sameSource, excuse);
   }
+}
+
+void ptx::classifyAccesses(Function &function) {
+  dropUnusedAtomicResults(function);
+  excuseFirstGuesses(function);
+  // A volatile load is taken to wait for a flag if a loop or a fence follows.
+  bool mayWait = false;
+  for (auto i = function.code.rbegin(); i != function.code.rend(); ++i) {
+    mayWait |= isFence(*i) || isBackwardBranch(function, *i);
+    if (mayWait && i->flags & IsVolatile && isLoad(*i))
+      i->flags |= Polls;
+    if (isFence(*i))
+      function.accesses.addFence(i->flags);
+    else
+      function.accesses.addAccess(i->flags, i->space == Space::Shared);
+  }
+}
+
+AccessSummary ptx::summarizeAccesses(const Function &kernel) {
+  AccessSummary all = kernel.accesses;
+  for (const Function &function : kernel.module->functions) {
+    if (function.isKernel)
+      continue;
+    all.hasPartialBarriers |= function.accesses.hasPartialBarriers;
+    all.hasStrongAccesses |= function.accesses.hasStrongAccesses;
+    all.observes |= function.accesses.observes;
+    all.scopes |= function.accesses.scopes;
+  }
+  return all;
 }
 
 void ptx::decodeAtomic(Decoder &d) {
   bool hasPolicy = takeCacheHints(d);
-  takeOrdering(d);
+  uint32_t ordering = takeOrdering(d);
+  d.flags = Reads | Writes | IsUpdate | UsesResult |
+            (ordering ? ordering : IsStrong | toFlags(Scope::Device));
   takeAccessShape(d);
   d.variant = d.require(
       {"add", "min", "max", "inc", "dec", "exch", "and", "or", "xor", "cas"});

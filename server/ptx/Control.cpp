@@ -231,6 +231,14 @@ static void jump(Frame &f, const Instruction &i, uint32_t target) {
     checkRound(f, i);
 }
 
+static void executeBranch(Frame &f, const Instruction &i) {
+  jump(f, i, i.operands[0]);
+}
+
+bool ptx::isBackwardBranch(const Function &function, const Instruction &i) {
+  return i.execute == executeBranch && &function.code[i.operands[0]] <= &i;
+}
+
 static void executeAlloca(Frame &f, const Instruction &i) {
   ThreadState &thread = f.thread;
   uintptr_t window = thread.getWindow(Space::Local);
@@ -285,9 +293,7 @@ void ptx::addControlInstructions(InstructionSet &set) {
     d.take("uni");
     d.beginOperand();
     d.addLabel(d.tokens.readName());
-    d.execute = [](Frame &f, const Instruction &i) {
-      jump(f, i, i.operands[0]);
-    };
+    d.execute = executeBranch;
   };
   set["brx"] = [](Decoder &d) {
     d.ignore({"idx", "uni"});

@@ -102,8 +102,8 @@ void addWarpGroupInstructions(InstructionSet &set);
 
 /// Returns whether an operand with a cache policy follows the others.
 bool takeCacheHints(Decoder &d);
-/// Returns whether the access is a strong one. The simulator orders all alike.
-bool takeOrdering(Decoder &d);
+/// Returns the `AccessFlags` of its ordering and scope; 0 if it states neither.
+uint32_t takeOrdering(Decoder &d);
 /// Takes the space, the vector's size and the type. A `.b128` is two halves.
 void takeAccessShape(Decoder &d);
 void decodeAtomic(Decoder &d);

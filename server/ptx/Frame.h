@@ -67,12 +67,11 @@ struct Frame {
 /// Where a block's memory starts in the shared space.
 constexpr uint32_t firstSharedAddress = 1024;
 
-/// An atomic whose result is not used orders nothing after it.
-void dropUnusedAtomicResults(Function &function);
-/// A loop around `atom.cas` starts with a plain load, whose value is only a
-/// guess. This makes that load atomic, so that it races with no other loop.
-void excuseFirstGuesses(Function &function);
+/// Completes the flags of its accesses, and sums them up.
+void classifyAccesses(Function &function);
 bool isLoad(const Instruction &instruction);
+bool isFence(const Instruction &instruction);
+bool isBackwardBranch(const Function &function, const Instruction &instruction);
 
 void executeReturn(Frame &frame, const Instruction &);
 /// Whether the driver defines a function of this name.

@@ -56,6 +56,8 @@ struct Instruction {
   uint8_t count = 1;
   /// Whatever else `execute` needs to know of the modifiers.
   uint32_t variant = 0;
+  /// The `AccessFlags` of an access or a fence.
+  uint32_t flags = 0;
   SiteId site = 0;
   Type type = u32, sourceType = u32;
   /// The operation of a floating-point instruction.
@@ -104,6 +106,8 @@ struct Function {
   std::vector<Binding> bindings;
   std::vector<const Function *> callees;
   bool callsIndirectly = false, hasAlloca = false;
+  /// Without those of its callees.
+  AccessSummary accesses;
   uint32_t localBytes = 0, localAlignment = 16;
   /// The operands of its tensor-core instructions.
   std::vector<std::array<Fragment, 4>> fragments;
@@ -158,6 +162,9 @@ struct Loader {
 
 /// Fills `module`, or throws a `Refusal`.
 void readModule(std::string_view text, const Loader &loader, Module &module);
+
+/// Those of `kernel` and of all that it may call.
+AccessSummary summarizeAccesses(const Function &kernel);
 
 /// Places the shared memory of `kernel`, and sizes its stack.
 void layOutKernel(Function &kernel);

@@ -199,8 +199,6 @@ void Reader::readBody(Function &function) {
   }
   tokens.next();
   function.code.push_back({.execute = executeReturn});
-  dropUnusedAtomicResults(function);
-  excuseFirstGuesses(function);
 }
 
 void Reader::readFunction(bool isKernel) {
@@ -218,6 +216,7 @@ void Reader::readFunction(bool isKernel) {
   if (!tokens.take(";"))
     readBody(function);
   names.closeScope();
+  classifyAccesses(function);
   source = {};
   function.isAddressTaken = entry->isAddressTaken;
   if (entry->code.empty())

@@ -119,6 +119,7 @@ static void decodeBarrier(Decoder &d) {
   if (d.take("warp")) {
     d.require({"sync"});
     addMask(d);
+    d.names.getFunction().accesses.hasPartialBarriers = true;
     d.execute = [](Frame &f, const Instruction &i) {
       meet(f, i, WarpOp::Sync);
     };
@@ -144,6 +145,8 @@ static void decodeBarrier(Decoder &d) {
     d.operands.push_back(trueSlot);
   if (d.operands.size() == 3)
     d.operands.insert(d.operands.begin() + 2, d.names.getConstant(0));
+  else
+    d.names.getFunction().accesses.hasPartialBarriers = true;
   d.check(d.operands.size() == 4);
   d.addSite();
   d.execute = executeBarrier;

@@ -10,8 +10,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, line, column, op)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, arch, grid, block, blockThreads,
                                    clusterBlocks, staticSharedBytes,
                                    sharedBytes, localBytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AccessSummary, hasPartialBarriers,
+                                   hasStrongAccesses, observes, scopes,
+                                   writesAnywhere, writtenPointers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, module, sharedArrays,
-                                   privateBytes)
+                                   privateBytes, accesses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, elementType)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
                                    buffers, runsOnGpu, ptx, runsOnSimulator,

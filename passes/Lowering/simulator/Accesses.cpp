@@ -1,193 +1,147 @@
 //===- Accesses.cpp - Handing accesses to the simulator -------------------===//
 
+#include "passes/Lowering/simulator/Accesses.h"
 #include "passes/Lowering/Rewrites.h"
-#include "passes/Lowering/simulator/Hooks.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace mlir::gpulsp;
+
+using llvm::ArrayRef;
 using llvm::cast;
 using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::isa;
 using llvm::SmallVector;
 
-static bool isMarker(const Instruction &instruction) {
+/// Each costs about as much to compile as five calls.
+static constexpr size_t maxInlineChecks = 96;
+
+namespace {
+struct HookedAccess {
+  Instruction *instruction;
+  const llvm::Loop *loop;
+  AccessInfo info;
+};
+} // namespace
+
+bool mlir::gpulsp::isSubscriptMarker(const Instruction &instruction) {
   const auto *call = dyn_cast<llvm::CallInst>(&instruction);
   return call && call->getCalledOperand()->getName() == subscriptMarker;
 }
 
-/// Makes each marker fill in a `Subscript`, for the instructions after it that
-/// come from the same op.
-static void storeSubscripts(HookBuilder &builder,
-                            const llvm::DominatorTree &dominators) {
-  SmallVector<llvm::CallInst *> markers;
-  SmallVector<Instruction *> marked;
-  llvm::DenseMap<llvm::DILocation *, Instruction *> latest;
-  unsigned numFields = 0;
+bool mlir::gpulsp::isInWorkgroupMemory(const llvm::Value &pointer) {
+  return pointer.getType()->isPointerTy() &&
+         pointer.getType()->getPointerAddressSpace() ==
+             llvm::NVPTXAS::ADDRESS_SPACE_SHARED;
+}
+
+/// Gives a marker's operands to the instructions after it that come from the
+/// same op.
+static void takeSubscripts(HookBuilder &builder,
+                           const llvm::DominatorTree &dominators) {
+  SmallVector<Instruction *> markers;
+  llvm::DenseMap<llvm::DILocation *, llvm::CallInst *> latest;
   for (Instruction &instruction : llvm::instructions(builder.function)) {
-    Instruction *&marker = latest[instruction.getDebugLoc().get()];
-    if (isMarker(instruction)) {
-      marker = markers.emplace_back(cast<llvm::CallInst>(&instruction));
-      numFields = std::max(numFields, markers.back()->arg_size());
-    } else if (marker && dominators.dominates(marker, &instruction)) {
-      marked.push_back(&instruction);
-    }
+    llvm::CallInst *&marker = latest[instruction.getDebugLoc().get()];
+    if (isSubscriptMarker(instruction))
+      marker = cast<llvm::CallInst>(markers.emplace_back(&instruction));
+    else if (marker && instruction.mayReadOrWriteMemory() &&
+             dominators.dominates(marker, &instruction))
+      builder.subscripts[&instruction].assign(marker->arg_begin(),
+                                              marker->arg_end());
   }
-
-  llvm::Type *type = llvm::ArrayType::get(builder.getInt64Ty(), numFields);
-  llvm::Value *subscript = builder.createTemporary(type);
-  for (Instruction *instruction : marked)
-    if (instruction->mayReadOrWriteMemory())
-      builder.subscripts[instruction] = subscript;
-  for (llvm::CallInst *marker : markers) {
-    builder.moveTo(*marker);
-    for (auto [index, field] : llvm::enumerate(marker->args()))
-      builder.CreateStore(
-          field, builder.CreateConstInBoundsGEP2_32(type, subscript, 0, index));
+  for (Instruction *marker : markers)
     marker->eraseFromParent();
-  }
 }
 
-static bool isAccess(const Instruction &instruction) {
-  return isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst,
-             llvm::AtomicCmpXchgInst>(instruction);
+static AccessInfo describeAccess(HookBuilder &builder, Instruction &access,
+                                 const llvm::LoopInfo &loops) {
+  auto *update = dyn_cast<llvm::AtomicRMWInst>(&access);
+  auto *swap = dyn_cast<llvm::AtomicCmpXchgInst>(&access);
+  uint32_t bytes =
+      access.getDataLayout().getTypeStoreSize(access.getAccessType());
+  uint64_t stated = (update ? update->getAlign()
+                     : swap ? swap->getAlign()
+                            : llvm::getLoadStoreAlignment(&access))
+                        .value();
+  return {.site = builder.sites.getId(access),
+          .bytes = bytes,
+          .flags = getAccessFlags(access, loops),
+          .alignment = uint32_t(std::max<uint64_t>(
+              stated, access.isAtomic() ? llvm::bit_floor(bytes) : 1)),
+          .isShared = isInWorkgroupMemory(*getPointerUse(access))};
 }
 
-/// If each round of `loop` does the same as the last unless memory changes,
-/// returns an access that it waits on.
-static Instruction *findAwaitedAccess(const llvm::Loop &loop) {
-  llvm::SetVector<Instruction *> decisive;
-  for (llvm::BasicBlock *block : loop.blocks())
-    for (Instruction &instruction : *block) {
-      if (isMarker(instruction) || isa<llvm::FenceInst>(instruction))
-        continue;
-      if (auto *call = dyn_cast<llvm::CallInst>(&instruction)) {
-        llvm::StringRef name = call->getCalledOperand()->getName();
-        if (!call->doesNotAccessMemory() && !name.contains(".membar.") &&
-            !name.ends_with(".nanosleep"))
-          return nullptr;
-      } else if (instruction.isTerminator() || instruction.mayWriteToMemory()) {
-        decisive.insert(&instruction);
-      }
-    }
-
-  Instruction *awaited = nullptr;
-  for (size_t i = 0; i < decisive.size(); ++i) {
-    Instruction *instruction = decisive[i];
-    if (isa<llvm::PHINode>(instruction) &&
-        instruction->getParent() == loop.getHeader())
-      return nullptr;
-    if (!awaited && isAccess(*instruction) && !instruction->use_empty())
-      awaited = instruction;
-    for (llvm::Value *operand : instruction->operands())
-      if (auto *source = dyn_cast<Instruction>(operand);
-          source && loop.contains(source))
-        decisive.insert(source);
-  }
-  return awaited;
+/// A table of the `AccessInfo`s.
+static llvm::Constant *addInfoTable(llvm::Module &module,
+                                    ArrayRef<HookedAccess> accesses) {
+  std::vector<uint32_t> fields;
+  for (const HookedAccess &access : accesses)
+    llvm::append_range(
+        fields, std::bit_cast<std::array<uint32_t, sizeof(AccessInfo) / 4>>(
+                    access.info));
+  llvm::Constant *table =
+      llvm::ConstantDataArray::get(module.getContext(), fields);
+  return new llvm::GlobalVariable(module, table->getType(), /*isConstant=*/true,
+                                  llvm::GlobalValue::PrivateLinkage, table,
+                                  infoTableName);
 }
 
-static void watchLoop(HookBuilder &builder, const llvm::Loop &loop,
-                      Instruction &awaited) {
-  llvm::BasicBlock *header = loop.getHeader();
-  builder.moveTo(awaited);
-  builder.SetInsertPoint(header->getFirstInsertionPt());
-  llvm::Value *changes =
-      builder.callHook("gpulspBeginWait", builder.getInt64Ty(), {});
-  // The latch may also be the way out, so the call needs a block of its own.
-  llvm::BasicBlock *latch = loop.getLoopLatch();
-  auto *repeat = llvm::BasicBlock::Create(builder.getContext(), "repeat",
-                                          &builder.function);
-  latch->getTerminator()->replaceSuccessorWith(header, repeat);
-  header->replacePhiUsesWith(latch, repeat);
-  builder.SetInsertPoint(repeat);
-  builder.callHook("gpulspRepeatWait", nullptr, {builder.getSite(), changes});
-  builder.CreateBr(header);
+static bool canCheckInline(const HookedAccess &access) {
+  const AccessInfo &info = access.info;
+  return info.flags == Reads && info.window != AccessInfo::noWindow &&
+         (!info.isShared ||
+          (llvm::isPowerOf2_32(info.bytes) && info.bytes <= 16)) &&
+         !isa<llvm::AllocaInst>(
+             llvm::getUnderlyingObject(getPointerUse(*access.instruction)));
 }
 
-/// Scatters a number, so that adding a small one to it meets no other.
-static llvm::Value *scatter(HookBuilder &builder, llvm::Value *value,
-                            uint32_t salt) {
-  return builder.CreateMul(
-      builder.CreateXor(value, builder.getInt32(salt * 0x85ebca6b)),
-      builder.getInt32(0x9e3779b1));
-}
-
-using Rounds = llvm::DenseMap<const llvm::Loop *, llvm::Value *>;
-
-/// For each loop, a hash of how often it and those around it have gone round.
-static Rounds countRounds(HookBuilder &builder, const llvm::LoopInfo &loops) {
-  Rounds rounds = {{nullptr, builder.getInt32(0)}};
-  for (llvm::Loop *loop : loops.getLoopsInPreorder()) {
-    llvm::BasicBlock *header = loop->getHeader();
-    builder.SetInsertPoint(header->begin());
-    llvm::PHINode *round = builder.CreatePHI(builder.getInt32Ty(), 2);
-    for (llvm::BasicBlock *from : llvm::predecessors(header)) {
-      builder.SetInsertPoint(from->getTerminator());
-      round->addIncoming(
-          loop->contains(from)
-              ? builder.CreateAdd(round, builder.getInt32(1))
-              : scatter(builder, rounds[loop->getParentLoop()], rounds.size()),
-          from);
-    }
-    rounds[loop] = round;
-  }
-  return rounds;
-}
-
-/// Zero for a plain access. Volatile ones are how some kernels spell atomics.
-static uint32_t getAtomicFlags(Instruction &access) {
-  uint32_t acquires = access.use_empty() ? 0 : AtomicReads | AtomicAcquires;
-  if (auto *update = dyn_cast<llvm::AtomicRMWInst>(&access))
-    if (update->getOperation() == llvm::AtomicRMWInst::Xchg)
-      return acquires | AtomicWrites;
-  if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(access))
-    return acquires | AtomicReads | AtomicWrites;
-  if (access.isAtomic() || access.isVolatile())
-    return isa<llvm::StoreInst>(access) ? AtomicWrites : acquires | AtomicReads;
-  // A compare-and-swap loop starts with a plain load of its first guess.
-  auto isOwnSwap = [&](const Instruction &other) {
-    return isa<llvm::AtomicCmpXchgInst>(other) &&
-           other.getDebugLoc() == access.getDebugLoc();
+static void hookAccess(HookBuilder &builder, const HookedAccess &hooked,
+                       llvm::Value *info, llvm::Value *round, bool isInline) {
+  Instruction &access = *hooked.instruction;
+  llvm::Use &pointer = getPointerUse(access);
+  auto call = [&](llvm::StringRef hook, llvm::Type *result,
+                  ArrayRef<llvm::Value *> last = {}) {
+    SmallVector<llvm::Value *> arguments = {info, pointer, round,
+                                            builder.getSubscript(access)};
+    llvm::append_range(arguments, last);
+    return builder.callHook(hook, result, arguments);
   };
-  llvm::BasicBlock *loop = access.getParent()->getSingleSuccessor();
-  bool isGuess =
-      isa<llvm::LoadInst>(access) && loop && llvm::any_of(*loop, isOwnSwap);
-  return isGuess ? AtomicReads : AtomicFlags();
-}
+  auto spill = [&](llvm::Value *value) {
+    llvm::Value *slot = builder.createTemporary(value->getType());
+    builder.CreateStore(value, slot);
+    return slot;
+  };
 
-static void hookAccess(HookBuilder &builder, Instruction &access,
-                       uint32_t atomicFlags, llvm::Value *instance) {
-  auto *store = dyn_cast<llvm::StoreInst>(&access);
-  llvm::Use &pointer = access.getOperandUse(store ? 1 : 0);
-  llvm::Type *type = access.getAccessType();
-  SmallVector<llvm::Value *> arguments = {
-      pointer, builder.getInt32(access.getDataLayout().getTypeStoreSize(type)),
-      builder.getSite(), instance, builder.getSubscript(access)};
-
-  if (store && !atomicFlags) {
-    arguments.push_back(builder.createTemporary(type));
-    builder.CreateStore(store->getValueOperand(), arguments.back());
-    builder.callHook("gpulspStore", nullptr, arguments);
-    builder.subscripts.erase(store);
-    store->eraseFromParent();
-    return;
-  }
-  if (atomicFlags)
-    arguments.push_back(builder.getInt32(atomicFlags));
-  pointer = builder.callHook(atomicFlags ? "gpulspAtomicBegin" : "gpulspLoad",
-                             builder.getPtrTy(), arguments);
-  if (atomicFlags) {
+  if (hooked.info.flags == Writes) {
+    call("gpulspStore", nullptr, spill(access.getOperand(0)));
+    builder.subscripts.erase(&access);
+    access.eraseFromParent();
+  } else if (hooked.info.flags == Reads) {
+    auto &load = cast<llvm::LoadInst>(access);
+    auto callLoad = [&] { return call("gpulspLoad", builder.getPtrTy()); };
+    pointer = isInline ? checkThroughWindow(builder, load, hooked.info, round,
+                                            callLoad)
+                       : callLoad();
+  } else {
+    auto *swap = dyn_cast<llvm::AtomicCmpXchgInst>(&access);
+    pointer = call("gpulspAtomicBegin", builder.getPtrTy(),
+                   swap ? spill(swap->getCompareOperand())
+                        : llvm::ConstantPointerNull::get(builder.getPtrTy()));
     builder.SetInsertPoint(access.getNextNode());
     builder.callHook("gpulspAtomicEnd", nullptr, {});
-  } else {
-    // A CPU faults on some misaligned vectors.
-    cast<llvm::LoadInst>(access).setAlignment(llvm::Align(1));
   }
+}
+
+/// A CPU faults on some misaligned vectors, and the run is to go on.
+static void dropAlignment(Instruction &access) {
+  if (isa<llvm::LoadInst, llvm::StoreInst>(access) && !access.isAtomic())
+    llvm::setLoadStoreAlignment(&access, llvm::Align(1));
 }
 
 static void announceArray(HookBuilder &builder, llvm::AllocaInst &array) {
@@ -197,8 +151,30 @@ static void announceArray(HookBuilder &builder, llvm::AllocaInst &array) {
   llvm::Value *count =
       builder.CreateZExt(array.getArraySize(), builder.getInt64Ty());
   builder.callHook(
-      "gpulspAddPrivateArray", nullptr,
+      "gpulspDeclareArray", nullptr,
       {&array, builder.CreateMul(count, builder.getInt64(elementBytes))});
+}
+
+/// `memref.assume_alignment`, whose promise LLVM would rely on.
+static void checkAssumption(HookBuilder &builder, llvm::AssumeInst &assume) {
+  builder.moveTo(assume);
+  for (unsigned i = 0; i < assume.getNumOperandBundles(); ++i)
+    if (llvm::OperandBundleUse bundle = assume.getOperandBundleAt(i);
+        bundle.getTagName() == "align" && bundle.Inputs.size() == 2)
+      builder.callHook(
+          "gpulspCheckAlignment", nullptr,
+          {builder.getSite(), bundle.Inputs[0],
+           builder.CreateZExt(bundle.Inputs[1], builder.getInt64Ty())});
+  builder.subscripts.erase(&assume);
+  assume.eraseFromParent();
+}
+
+static void hookFence(HookBuilder &builder, Instruction &fence) {
+  builder.moveTo(fence);
+  if (uint32_t flags = *getFenceFlags(fence))
+    builder.callHook("gpulspFence", nullptr, builder.getInt32(flags));
+  builder.subscripts.erase(&fence);
+  fence.eraseFromParent();
 }
 
 void mlir::gpulsp::hookAccesses(HookBuilder &builder) {
@@ -206,32 +182,48 @@ void mlir::gpulsp::hookAccesses(HookBuilder &builder) {
   llvm::LoopInfo loops(dominators);
 
   // All is found first, so that the hooks' own accesses are left alone.
-  SmallVector<std::pair<Instruction *, uint32_t>> accesses;
-  SmallVector<llvm::AllocaInst *> arrays;
-  for (Instruction &instruction : llvm::instructions(builder.function)) {
-    if (isAccess(instruction))
-      accesses.emplace_back(&instruction, getAtomicFlags(instruction));
-    else if (auto *array = dyn_cast<llvm::AllocaInst>(&instruction))
-      arrays.push_back(array);
-  }
-  SmallVector<std::pair<llvm::Loop *, Instruction *>> waits;
-  for (llvm::Loop *loop : loops.getLoopsInPreorder())
-    if (Instruction *awaited = findAwaitedAccess(*loop);
-        awaited && loop->getLoopLatch())
-      waits.emplace_back(loop, awaited);
-
-  storeSubscripts(builder, dominators);
+  SmallVector<HookedAccess> accesses;
+  SmallVector<Instruction *> others;
+  for (Instruction &instruction : llvm::instructions(builder.function))
+    if (isAccess(instruction) && !instruction.getAccessType()->isEmptyTy())
+      accesses.push_back({&instruction,
+                          loops.getLoopFor(instruction.getParent()),
+                          describeAccess(builder, instruction, loops)});
+    else if (isa<llvm::AllocaInst, llvm::AssumeInst>(instruction) ||
+             getFenceFlags(instruction))
+      others.push_back(&instruction);
+  takeSubscripts(builder, dominators);
+  watchWaitingLoops(builder, loops);
   Rounds rounds = countRounds(builder, loops);
-  for (auto [loop, awaited] : waits)
-    watchLoop(builder, *loop, *awaited);
-  for (llvm::AllocaInst *array : arrays)
-    announceArray(builder, *array);
-  for (auto [index, entry] : llvm::enumerate(accesses)) {
-    auto [access, atomicFlags] = entry;
-    builder.moveTo(*access);
-    llvm::Value *round = rounds[loops.getLoopFor(access->getParent())];
-    hookAccess(builder, *access, atomicFlags,
-               builder.CreateXor(
-                   round, builder.getInt32(uint32_t(index) * 0xc2b2ae35)));
+  for (Instruction *other : others)
+    if (auto *array = dyn_cast<llvm::AllocaInst>(other))
+      announceArray(builder, *array);
+    else if (auto *assume = dyn_cast<llvm::AssumeInst>(other))
+      checkAssumption(builder, *assume);
+    else
+      hookFence(builder, *other);
+
+  // Those in the deepest loops get the kernel's windows.
+  llvm::stable_sort(accesses, [](const HookedAccess &a, const HookedAccess &b) {
+    return (a.loop ? a.loop->getLoopDepth() : 0) >
+           (b.loop ? b.loop->getLoopDepth() : 0);
+  });
+  if (!builder.function.hasLocalLinkage())
+    for (auto [index, access] :
+         llvm::enumerate(llvm::MutableArrayRef(accesses).take_front(
+             AccessInfo::numWindows)))
+      access.info.window = index;
+  llvm::Constant *table = addInfoTable(*builder.function.getParent(), accesses);
+  size_t numInline = 0;
+  for (auto [index, access] : llvm::enumerate(accesses)) {
+    builder.moveTo(*access.instruction);
+    dropAlignment(*access.instruction);
+    // One op may have several accesses, whose rounds must differ.
+    llvm::Value *round = builder.CreateAdd(
+        rounds[access.loop], builder.getInt32(uint32_t(index) * 0xc2b2ae35));
+    hookAccess(builder, access,
+               builder.CreatePtrAdd(
+                   table, builder.getInt64(index * sizeof(AccessInfo))),
+               round, canCheckInline(access) && ++numInline <= maxInlineChecks);
   }
 }

@@ -26,3 +26,25 @@ llvm::Value *HookBuilder::createTemporary(llvm::Type *type) {
   llvm::BasicBlock &entry = function.getEntryBlock();
   return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
 }
+
+llvm::Value *HookBuilder::getSubscript(llvm::Instruction &access) {
+  auto found = subscripts.find(&access);
+  if (found == subscripts.end())
+    return llvm::ConstantPointerNull::get(getPtrTy());
+  ArrayRef<llvm::WeakTrackingVH> fields = found->second;
+  llvm::Value *&slot = subscriptSlots[fields.size()];
+  if (!slot)
+    slot = createTemporary(llvm::ArrayType::get(getInt64Ty(), fields.size()));
+  for (auto [index, field] : llvm::enumerate(fields))
+    CreateStore(field, CreateConstGEP1_32(getInt64Ty(), slot, index));
+  return slot;
+}
+
+llvm::Value *HookBuilder::getLaneState() {
+  if (!laneState) {
+    InsertPointGuard guard(*this);
+    SetInsertPoint(function.getEntryBlock().begin());
+    laneState = callHook("gpulspGetLaneState", getPtrTy(), {});
+  }
+  return laneState;
+}

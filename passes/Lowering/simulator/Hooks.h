@@ -30,17 +30,33 @@ public:
 
   llvm::Function &function;
   SiteTable &sites;
-  /// The `Subscript` of each access that has one.
-  DenseMap<llvm::Instruction *, llvm::Value *> subscripts;
+  /// The fields of the `Subscript` of each access that has one.
+  DenseMap<llvm::Instruction *, SmallVector<llvm::WeakTrackingVH>> subscripts;
 
-  llvm::Value *getSubscript(llvm::Instruction &access) {
-    return subscripts.lookup_or(&access,
-                                llvm::ConstantPointerNull::get(getPtrTy()));
-  }
+  /// Fills in that `Subscript`, which lasts until the next. Null for none.
+  llvm::Value *getSubscript(llvm::Instruction &access);
+  /// The running block's `LaneState`.
+  llvm::Value *getLaneState();
 
 private:
   llvm::Instruction *site = nullptr;
+  llvm::Value *laneState = nullptr;
+  /// By their number of fields.
+  DenseMap<size_t, llvm::Value *> subscriptSlots;
 };
+
+/// The parameters of `kernel`, as the simulator keeps them.
+inline llvm::StructType *getParameterBlock(llvm::Function &kernel) {
+  return llvm::StructType::get(kernel.getContext(),
+                               kernel.getFunctionType()->params(),
+                               /*isPacked=*/true);
+}
+
+/// To be called before any function of its module is hooked.
+AccessSummary summarizeAccesses(llvm::Function &kernel);
+
+/// How the names of the hooks' own variables start.
+constexpr StringLiteral infoTableName = "gpulsp.accesses";
 
 /// Checks each load, store and atomic, and watches loops that wait for memory.
 void hookAccesses(HookBuilder &builder);

@@ -156,8 +156,7 @@ static Value *lowerIntrinsic(HookBuilder &builder, CallInst &call,
                             builder.getSite());
   if (name == "exit")
     return builder.callHook("gpulspExit", nullptr, {});
-  // Memory is always coherent here.
-  if (name.starts_with("membar.") || name == "nanosleep")
+  if (name == "nanosleep")
     return builder.getTrue();
   if (name.starts_with("rcp.approx."))
     return builder.CreateFDiv(llvm::ConstantFP::get(call.getType(), 1),

@@ -183,6 +183,8 @@ static LogicalResult instrument(llvm::Module &module,
       simplifyInstructions(function);
   runLLVMPasses(module, "function(loop-simplify)");
   eraseCalls(module, useMarker);
+  for (KernelInfo *kernel : kernels)
+    kernel->accesses = summarizeAccesses(*module.getFunction(kernel->name));
   redirectSharedArrays(module, kernels, sites);
 
   bool isValid = true;
@@ -201,8 +203,7 @@ static Constant *describeKernel(llvm::Function &kernel) {
   llvm::Module &module = *kernel.getParent();
   llvm::IRBuilder<> builder(module.getContext());
   llvm::Type *pointer = builder.getPtrTy();
-  auto *packed = llvm::StructType::get(
-      module.getContext(), kernel.getFunctionType()->params(), true);
+  llvm::StructType *packed = getParameterBlock(kernel);
   auto start = [&](StringRef name, ArrayRef<llvm::Type *> parameters) {
     llvm::Function *function = llvm::Function::Create(
         llvm::FunctionType::get(builder.getVoidTy(), parameters, false),
@@ -249,7 +250,7 @@ static SmallVector<std::string> addPrefix(llvm::Module &module,
                                           StringRef prefix) {
   SmallVector<std::string> variables;
   for (GlobalValue &global : module.global_values()) {
-    if (global.isDeclaration())
+    if (global.isDeclaration() || global.getName().starts_with(infoTableName))
       continue;
     global.setName(prefix + global.getName());
     global.setLinkage(GlobalValue::ExternalLinkage);

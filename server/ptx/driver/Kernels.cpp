@@ -148,7 +148,8 @@ static void runKernel(Context &context, SiteId site, runtime::Stream stream,
   KernelInfo info = {
       .name = function.name,
       .sharedArrays = {function.staticSharedBytes + dynamicBytes},
-      .privateBytes = function.stackBytes};
+      .privateBytes = function.stackBytes,
+      .accesses = summarizeAccesses(function)};
   context.simulator.launch(
       site, stream, info,
       [&function, dynamicBytes](const char *packed) {

@@ -5,26 +5,43 @@
 
 #include "server/runtime/simulator/Block.h"
 
-// A kernel calls one of these for each access. `instance` is as in
-// `RequestLog::record`, and `subscript` is null where no memref is indexed.
+namespace mlir::gpulsp::runtime {
+
+/// For an op that accesses memory in a way of its own. Its traffic counts while
+/// its thread is in step.
+const char *checkLoad(SiteId site, char *address, uint32_t bytes,
+                      const Subscript *subscript = nullptr);
+void checkStore(SiteId site, char *address, uint32_t bytes, const char *value,
+                const Subscript *subscript = nullptr);
+
+/// Checks and carries out a `cp.async`, which fills up `target` with zeros.
+void startCopy(SiteId site, std::span<char> source, std::span<char> target);
+/// Notes that the running thread's `cp.async` has read `source`.
+void finishCopyLoad(SiteId site, std::span<char> source);
+
+} // namespace mlir::gpulsp::runtime
+
+// A kernel calls one of these for each access. `round` tells apart the
+// executions of one op, and is the same for lanes that would execute it
+// together. `subscript` is null where no memref is indexed.
 extern "C" {
 
 /// Returns where to load from: `address`, or zeros if that would fault.
-const char *gpulspLoad(char *address, uint32_t bytes, uint32_t site,
-                       uint32_t instance,
+const char *gpulspLoad(const mlir::gpulsp::AccessInfo *info, char *address,
+                       uint32_t round,
                        const mlir::gpulsp::Subscript *subscript);
 
 /// Stores `value`, unless that would fault.
-void gpulspStore(char *address, uint32_t bytes, uint32_t site,
-                 uint32_t instance, const mlir::gpulsp::Subscript *subscript,
+void gpulspStore(const mlir::gpulsp::AccessInfo *info, char *address,
+                 uint32_t round, const mlir::gpulsp::Subscript *subscript,
                  const char *value);
 
-/// Returns where to carry out the atomic operation, after which the kernel
-/// calls `gpulspAtomicEnd`. `flags` are `AtomicFlags`.
-char *gpulspAtomicBegin(char *address, uint32_t bytes, uint32_t site,
-                        uint32_t instance,
+/// Returns where to carry out a strong access, after which the kernel calls
+/// `gpulspAtomicEnd`. `expected` is null but for a compare-and-swap.
+char *gpulspAtomicBegin(const mlir::gpulsp::AccessInfo *info, char *address,
+                        uint32_t round,
                         const mlir::gpulsp::Subscript *subscript,
-                        uint32_t flags);
+                        const char *expected);
 void gpulspAtomicEnd();
 
 } // extern "C"

@@ -3,6 +3,7 @@
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Findings.h"
 #include "server/runtime/simulator/Intrinsics.h"
+#include "server/runtime/simulator/Trace.h"
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
@@ -14,65 +15,92 @@ static std::string describeWait(const Thread &thread) {
   return "waits at " + describeSite(thread.site);
 }
 
-/// Called when no thread can run. Returns whether any goes on.
-bool Block::releaseBarrier() {
-  if (reportHeldThread())
-    return false;
-  auto first = std::ranges::find(threads, State::AtWarpOp, &Thread::state);
-  bool isDeadlock = first != threads.end();
-  if (!isDeadlock)
-    first = std::ranges::find(threads, State::AtBarrier, &Thread::state);
-  if (first == threads.end())
-    return false;
-
-  auto isMissing = [&](const Thread &thread) {
-    if (!isDeadlock && first->barrierName)
-      return thread.state == State::AtBarrier &&
-             thread.barrierName.value_or(0) != first->barrierName;
-    if (!isDeadlock)
-      return thread.state != State::AtBarrier || thread.site != first->site;
-    return thread.id / warpSize == first->id / warpSize &&
-           first->warpLanes >> thread.getLane() & 1 &&
-           thread.state != State::Exited &&
-           (thread.state != State::AtWarpOp ||
-            thread.warpLanes != first->warpLanes ||
-            thread.warpAction != first->warpAction);
-  };
-  auto missing = std::ranges::find_if(threads, isMissing);
-  if (missing != threads.end() && !hasTrapped) {
-    if (core.isCalledOff) {
-      *core.isCalledOff = true;
-      return false;
-    }
-    addFinding("divergent-barrier", first->site, missing->site, [&] {
-      return concat(getManifest().sites[first->site].op, " is reached by ",
-                    describe(number, first->id), ", but ",
-                    describe(number, missing->id), ' ', describeWait(*missing),
+void Block::reportMissing(const Thread &waiting, const Thread &missing,
+                          bool isDeadlock) {
+  if (core.attempt)
+    core.attempt->isCalledOff = true;
+  else if (!hasTrapped)
+    addFinding("divergent-barrier", waiting.site, missing.site, [&] {
+      return concat(getManifest().sites[waiting.site].op, " is reached by ",
+                    describe(number, waiting.id), ", but ",
+                    describe(number, missing.id), ' ', describeWait(missing),
                     isDeadlock ? ", so neither can go on" : "");
     });
-  }
-  core.hasHung |= isDeadlock;
-  if (isDeadlock)
-    return false;
+}
 
-  uint32_t acquired = 0;
-  uint64_t numArrived = 0, numTrue = 0;
-  for (Thread &thread : threads)
-    if (thread.state == State::AtBarrier) {
-      acquired = std::max(acquired, thread.acquired);
-      ++numArrived;
-      numTrue += thread.result;
-    }
+/// Called when no thread can run, though some wait for a part of the block.
+void Block::reportDeadlock() {
+  core.hasHung = true;
+  auto held = std::ranges::find(threads, State::AtNamedBarrier, &Thread::state);
+  if (held == threads.end()) {
+    const Thread &first =
+        *std::ranges::find(threads, State::AtWarpOp, &Thread::state);
+    for (const Thread &thread : threads)
+      if (thread.id / warpSize == first.id / warpSize &&
+          first.warpLanes >> thread.getLane() & 1 &&
+          thread.state != State::Exited &&
+          (thread.state != State::AtWarpOp ||
+           thread.warpLanes != first.warpLanes ||
+           thread.warpAction != first.warpAction))
+        return reportMissing(first, thread, /*isDeadlock=*/true);
+  } else if (core.attempt) {
+    core.attempt->isCalledOff = true;
+  } else if (!hasTrapped) {
+    addFinding("deadlock", held->site, 0, [&] {
+      return concat(getManifest().sites[held->site].op, " in ",
+                    describe(number, held->id), " waits for ever: only ",
+                    namedBarriers[*held->barrierName].numThreads,
+                    " threads reach barrier ", unsigned(*held->barrierName));
+    });
+  }
+}
+
+/// PTX counts a thread that has exited as arrived. The ops that are lowered to
+/// its barriers make no such promise.
+static bool isMissing(const Thread &thread, const Thread &first) {
+  if (thread.state == State::Exited) {
+    const std::string &op = getManifest().sites[first.site].op;
+    return !op.starts_with("nvvm.") && !op.starts_with("llvm.") &&
+           !op.starts_with("bar");
+  }
+  return first.barrierName ? thread.barrierName.value_or(0) != first.barrierName
+                           : thread.site != first.site;
+}
+
+/// Called when each thread has exited or waits at a barrier of the whole block.
+/// Returns whether they go on.
+bool Block::releaseBarrier() {
+  const Thread &first =
+      *std::ranges::find(threads, State::AtBarrier, &Thread::state);
+  const Thread *missing = nullptr;
+  uint64_t counts = 0;
+  for (Thread &thread : threads) {
+    bool isThere = thread.state == State::AtBarrier;
+    counts += isThere ? uint64_t(1) << 32 | thread.result : 0;
+    if ((!isThere || thread.site != first.site || first.barrierName) &&
+        !missing && isMissing(thread, first)) [[unlikely]]
+      missing = &thread;
+  }
+  if (missing)
+    reportMissing(first, *missing, /*isDeadlock=*/false);
+
+  if (!launch.hasSimpleOrder || trace) {
+    Meeting meeting;
+    for (Thread &thread : threads)
+      meeting.arriveWithBlock(thread);
+    for (Thread &thread : threads)
+      if (thread.state == State::AtBarrier)
+        meeting.leave(thread);
+  }
   for (Thread &thread : threads)
     if (thread.state == State::AtBarrier) {
       thread.state = State::Ready;
-      thread.budget = accessesPerTurn;
+      thread.effort = 0;
       thread.isInStep = core.countsTraffic;
-      thread.acquired = acquired;
-      thread.result = numArrived << 32 | numTrue;
+      thread.result = counts;
     }
-  barrierTime = ++core.time;
-  return true;
+  beginInterval();
+  return !isCalledOff();
 }
 
 /// `counts` has the threads that arrived above those whose predicate was true.
@@ -83,8 +111,9 @@ static uint32_t reducePredicates(BarrierOp op, uint64_t counts) {
                                 : numTrue != 0;
 }
 
-static uint32_t waitForBlock(SiteId site, BarrierOp op, uint32_t predicate,
-                             std::optional<unsigned> name) {
+[[gnu::always_inline]] static inline uint32_t
+waitForBlock(SiteId site, BarrierOp op, uint32_t predicate,
+             std::optional<uint8_t> name) {
   Thread &thread = *currentThread;
   ++thread.numMeetings;
   thread.result = predicate;
@@ -106,12 +135,12 @@ static void arriveAsWarp(std::span<Thread> warp, uint32_t lanes) {
   for (Thread &thread : warp) {
     if (!(lanes >> thread.getLane() & 1))
       continue;
-    block.release(thread);
     barrier.counts += uint64_t(1) << 32 |
                       static_cast<const Arrival *>(thread.operands)->predicate;
     thread.barrierName = arrival.name;
     thread.isHeld = arrival.waits;
   }
+  barrier.meeting.arrive(warp, lanes);
   barrier.numThreads += warpSize;
   if (barrier.numThreads < arrival.numThreads)
     return;
@@ -119,7 +148,7 @@ static void arriveAsWarp(std::span<Thread> warp, uint32_t lanes) {
     if (!thread.isHeld || thread.barrierName != arrival.name)
       continue;
     thread.isHeld = false;
-    thread.acquired = block.core.time;
+    barrier.meeting.leave(thread);
     thread.result = barrier.counts;
     if (thread.state == State::AtNamedBarrier)
       thread.state = State::Ready;
@@ -136,21 +165,4 @@ uint32_t runtime::arriveAtBarrier(SiteId site, BarrierOp op, Arrival arrival) {
   if (thread.isHeld)
     thread.wait(State::AtNamedBarrier, site);
   return reducePredicates(op, thread.result);
-}
-
-bool Block::reportHeldThread() {
-  auto held = std::ranges::find(threads, State::AtNamedBarrier, &Thread::state);
-  if (held == threads.end())
-    return false;
-  core.hasHung = true;
-  if (core.isCalledOff)
-    *core.isCalledOff = true;
-  else if (!hasTrapped)
-    addFinding("deadlock", held->site, 0, [&] {
-      return concat(getManifest().sites[held->site].op, " in ",
-                    describe(number, held->id), " waits for ever: only ",
-                    namedBarriers[*held->barrierName].numThreads,
-                    " threads reach barrier ", *held->barrierName);
-    });
-  return true;
 }

@@ -1,75 +1,31 @@
 //===- Block.cpp - A block and its threads --------------------------------===//
 
 #include "server/runtime/simulator/Block.h"
-#include "server/runtime/Text.h"
-#include <boost/context/protected_fixedsize_stack.hpp>
-#include <mutex>
-#include <sys/mman.h>
+#include "server/runtime/simulator/Copies.h"
+#include "server/runtime/simulator/StackPool.h"
+#include "server/runtime/simulator/Trace.h"
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
-using boost::context::fiber;
-using boost::context::stack_context;
+
 using State = Thread::State;
 
 constinit thread_local Thread *runtime::currentThread;
 
+static constexpr uint32_t effortPerTurn = 1 << 16;
 static constexpr unsigned maxIdlePolls = 1 << 12;
 
 namespace {
-/// Stacks outlive their fibers, since mapping one costs more than most threads.
-class StackPool {
-public:
-  stack_context take(int64_t privateBytes) {
-    std::scoped_lock lock(mutex);
-    size_t bytes = (1 << 18) + privateBytes;
-    for (; !stacks.empty(); stacks.pop_back()) {
-      stack_context stack = stacks.back();
-      if (stack.size >= bytes) {
-        stacks.pop_back();
-        return stack;
-      }
-      munmap(static_cast<char *>(stack.sp) - stack.size, stack.size);
-    }
-    return create(bytes);
-  }
-  void giveBack(stack_context stack) {
-    std::scoped_lock lock(mutex);
-    stacks.push_back(stack);
-  }
-
-private:
-  stack_context create(size_t bytes) {
-    stack_context stack =
-        boost::context::protected_fixedsize_stack(bytes).allocate();
-    // Tops at the same place in their pages would share a few cache sets.
-    size_t stagger = numCreated++ % 16 * 256;
-    stack.sp = static_cast<char *>(stack.sp) - stagger;
-    stack.size -= stagger;
-    return stack;
-  }
-
-  std::mutex mutex;
-  std::vector<stack_context> stacks;
-  size_t numCreated = 0;
-};
-
 struct BorrowedStack {
-  stack_context allocate() { return stack; }
-  void deallocate(stack_context &) {}
-  stack_context stack;
+  boost::context::stack_context allocate() { return stack; }
+  void deallocate(boost::context::stack_context &) {}
+  boost::context::stack_context stack;
 };
 } // namespace
 
-static StackPool stackPool;
-
 /// Destroying a fiber would unwind it, which compiled kernels do not allow.
-static void abandon(fiber &suspended) { std::construct_at(&suspended); }
-
-void Thread::wait(State reason, SiteId where) {
-  state = reason;
-  site = where;
-  other = std::move(other).resume();
+static void abandon(boost::context::fiber &suspended) {
+  std::construct_at(&suspended);
 }
 
 void Thread::meetWarp(SiteId where, uint32_t lanes, WarpAction action) {
@@ -79,7 +35,22 @@ void Thread::meetWarp(SiteId where, uint32_t lanes, WarpAction action) {
   wait(State::AtWarpOp, where);
 }
 
+void Thread::makeRoomInLog(SiteId where) {
+  effort += RequestLog::numRows;
+  wait(effort < effortPerTurn ? State::Ready : State::Paused, where);
+}
+
+/// It may be waiting for another thread, so its turn ends sooner.
+void Thread::poll(SiteId where) {
+  ++block->numIdlePolls;
+  effort += 256;
+  if (effort >= effortPerTurn)
+    wait(State::Paused, where);
+}
+
 void Thread::exit() {
+  if (trace)
+    trace->add(*this, "exit");
   wait(State::Exited, 0);
   __builtin_unreachable();
 }
@@ -90,67 +61,105 @@ Block::Block(Core &core, Launch &launch)
     sharedArrays.emplace_back(Buffer::Kind::Workgroup, 0, bytes);
   sharedArrays.emplace_back(Buffer::Kind::Workgroup, 0,
                             launch.shape.dynamicSharedBytes);
+  lane.endOfLog = core.requests.getEnd();
   for (Thread &thread : threads) {
     thread.block = this;
     thread.id = &thread - threads.data();
-    thread.stack = stackPool.take(launch.kernel->privateBytes);
+    std::ranges::copy(toCoordinates(thread.id, launch.shape.block),
+                      thread.position.begin());
+    thread.stack = takeStack(launch.kernel->privateBytes);
   }
 }
 
 Block::~Block() {
   for (Thread &thread : threads) {
-    abandon(thread.other);
-    stackPool.giveBack(thread.stack);
+    abandon(thread.fiber);
+    giveBackStack(thread.stack);
   }
 }
 
 void Block::start(int64_t index) {
   position = toCoordinates(index, launch.shape.grid);
   number = launch.firstBlock + index;
-  // Times only grow, so those left from the last block order nothing.
-  barrierTime = ++core.time;
-  warpTimes = {};
-  namedBarriers = {};
+  beginInterval();
   numIdlePolls = 0;
   hasTrapped = false;
   for (Buffer &array : sharedArrays)
     array.reset();
   for (Thread &thread : threads) {
-    abandon(thread.other);
+    abandon(thread.fiber);
     thread.state = State::Ready;
-    thread.budget = accessesPerTurn;
+    thread.effort = 0;
     thread.isInStep = core.countsTraffic;
-    thread.isHeld = false;
-    thread.acquired = 0;
     thread.privateArrays.clear();
-    thread.copies.clear();
-    thread.numCopyGroups = 0;
+    if (!thread.copies.empty())
+      abandonCopies(thread);
+  }
+  if (launch.hasSimpleOrder)
+    return;
+  namedBarriers = {};
+  publications.clear();
+  for (Thread &thread : threads) {
+    thread.isHeld = false;
+    thread.knowledge = {};
+    thread.lastSeen = {};
   }
 }
 
-void Block::resume(Thread &thread) {
-  currentThread = &thread;
-  core.requests.startLane();
-  fiber suspended = std::move(thread.other);
-  if (!suspended)
-    suspended = fiber(std::allocator_arg, BorrowedStack{thread.stack},
-                      [&](fiber &&block) -> fiber {
-                        thread.other = std::move(block);
-                        launch.code(launch.parameters.data());
-                        thread.exit();
-                      });
-  suspended = std::move(suspended).resume();
-  thread.other = std::move(suspended);
+/// Once all threads have met, no access to workgroup memory so far can race.
+void Block::beginInterval() {
+  beginEpoch();
+  barrierEpoch = epoch;
+  histories.clear();
+  lane.settled = Cell({.epoch = epoch}, Cell::Form::Settled).getUpperHalf();
 }
 
-void Block::runWarp(std::span<Thread> warp) {
-  do {
-    for (Thread &thread : warp)
-      if (thread.state == State::Ready)
-        resume(thread);
-    core.requests.flush(core.traffic);
-  } while (!isCalledOff() && numIdlePolls < maxIdlePolls &&
-           releaseWarpOps(warp));
+/// A thread that ends without waiting leaves its fiber to the next lane, so a
+/// kernel without barriers needs one for each warp.
+void Block::createFiber(Thread &first) {
+  first.fiber = Fiber(std::allocator_arg, BorrowedStack{first.stack},
+                      [this](Fiber &&left) -> Fiber {
+                        std::construct_at(suspended, std::move(left));
+                        while (true) {
+                          Thread &thread = *currentThread;
+                          launch.code(launch.parameters.data());
+                          if (trace)
+                            thread.exit();
+                          thread.state = State::Exited;
+                          Thread *next = passTurn(thread);
+                          if (!next || next->fiber)
+                            switchTo(getFiber(next), thread.fiber);
+                          else
+                            std::swap(thread.stack, next->stack);
+                        }
+                      });
+}
+
+static uint32_t toBit(State state) { return 1 << unsigned(state); }
+
+/// Returns a bit for each state that a lane is left in.
+uint32_t Block::runWarp(std::span<Thread> warp) {
+  while (true) {
+    auto first = std::ranges::find(warp, State::Ready, &Thread::state);
+    if (first != warp.end()) {
+      enter(*first);
+      switchTo(getFiber(&*first), scheduler);
+    }
+    uint32_t states = 0;
+    for (const Thread &thread : warp)
+      states |= toBit(thread.state);
+    if (states & toBit(State::Ready) && !isCalledOff()) {
+      core.requests.drain();
+      continue;
+    }
+    // Lanes that pause on different paths go on with parts of requests.
+    if (!core.requests.flush() && states & toBit(State::Paused))
+      for (Thread &thread : warp)
+        thread.isInStep = false;
+    if (!(states & toBit(State::AtWarpOp)) || isCalledOff() ||
+        numIdlePolls >= maxIdlePolls || !releaseWarpOps(warp))
+      return states;
+  }
 }
 
 bool Block::releaseWarpOps(std::span<Thread> warp) {
@@ -177,7 +186,11 @@ bool Block::releaseWarpOps(std::span<Thread> warp) {
     if (first.warpLanes & live & ~lanes)
       continue;
     first.warpAction(warp, lanes);
-    synchronizeLanes(warp, lanes, lanes == ~0u >> (warpSize - warp.size()));
+    for (Thread &thread : warp)
+      if (lanes >> thread.getLane() & 1) {
+        thread.state = State::Ready;
+        thread.isInStep = core.countsTraffic;
+      }
     released = true;
   }
   if (released || !unmasked)
@@ -198,32 +211,6 @@ bool Block::releaseWarpOps(std::span<Thread> warp) {
   return true;
 }
 
-void Block::synchronizeLanes(std::span<Thread> warp, uint32_t lanes,
-                             bool isWhole) {
-  auto forEachLane = [&](auto action) {
-    for (uint32_t rest = lanes; rest; rest &= rest - 1)
-      action(warp[std::countr_zero(rest)]);
-  };
-  uint32_t now = ++core.time, acquired = 0;
-  forEachLane([&](Thread &t) { acquired = std::max(acquired, t.acquired); });
-  forEachLane([&](Thread &thread) {
-    thread.acquired = acquired;
-    thread.state = State::Ready;
-    thread.isInStep = core.countsTraffic;
-  });
-  if (isWhole) {
-    warpTimes[warp[0].id / warpSize] = now;
-    return;
-  }
-  std::array<uint32_t, warpSize> met = {};
-  forEachLane([&](Thread &thread) {
-    for (unsigned lane = 0; lane < warpSize; ++lane)
-      met[lane] = std::max(met[lane], thread.metLane[lane]);
-    met[thread.getLane()] = now;
-  });
-  forEachLane([&](Thread &thread) { thread.metLane = met; });
-}
-
 bool Block::wakeThreads() {
   bool isAnyReady = false;
   for (Thread &thread : threads) {
@@ -231,8 +218,7 @@ bool Block::wakeThreads() {
         (thread.state == State::Spinning &&
          thread.changesSeen != core.numChanges)) {
       thread.state = State::Ready;
-      thread.budget = accessesPerTurn;
-      thread.isInStep = false;
+      thread.effort = 0;
     }
     isAnyReady |= thread.state == State::Ready;
   }
@@ -241,18 +227,25 @@ bool Block::wakeThreads() {
 
 Block::Outcome Block::run() {
   while (true) {
+    uint32_t states = 0;
     for (size_t first = 0; first < threads.size(); first += warpSize)
-      runWarp(std::span(threads).subspan(
+      states |= runWarp(std::span(threads).subspan(
           first, std::min<size_t>(warpSize, threads.size() - first)));
     if (isCalledOff() || numIdlePolls >= maxIdlePolls) {
       numIdlePolls = 0;
       wakeThreads();
       return Outcome::Polling;
     }
-    if (wakeThreads())
-      continue;
-    if (std::ranges::count(threads, State::Spinning, &Thread::state))
-      return Outcome::Stuck;
+    if (states == toBit(State::Exited))
+      return Outcome::Finished;
+    if (states & ~(toBit(State::AtBarrier) | toBit(State::Exited))) {
+      if (wakeThreads())
+        continue;
+      if (states & toBit(State::Spinning))
+        return Outcome::Stuck;
+      reportDeadlock();
+      return Outcome::Finished;
+    }
     if (!releaseBarrier())
       return Outcome::Finished;
   }
@@ -265,51 +258,14 @@ Buffer *Block::findBuffer(const char *address) {
   return core.memory.find(address);
 }
 
+void Block::forgetRoutes() {
+  routes = {};
+  std::ranges::fill(lane.windows, Window());
+}
+
 void Block::requireOrder() {
-  if (!core.isCalledOff)
+  if (!core.attempt)
     return;
-  *core.isCalledOff = true;
+  core.attempt->isCalledOff = true;
   currentThread->exit();
-}
-
-std::string Block::describe(uint32_t block, unsigned thread) const {
-  const Launch &owner = core.findLaunch(block);
-  std::string text = concat(
-      "thread (", joinWith(toCoordinates(thread, owner.shape.block), ", "),
-      ") of block (",
-      joinWith(toCoordinates(block - owner.firstBlock, owner.shape.grid), ", "),
-      ')');
-  if (&owner == &launch)
-    return text;
-  unsigned line = getManifest().sites[owner.site].line;
-  text += line ? concat(" of the launch on line ", line) : " of a launch";
-  text += ", which this launch does not wait for";
-  return text;
-}
-
-bool Block::isOrderedAcross(const Stamp &access, const Thread &thread) const {
-  return launch.follows(core.findLaunch(access.block)) ||
-         (access.time <= thread.acquired && isReleased(access));
-}
-
-// One time stands for all that a thread has acquired, where a vector clock
-// would have an entry for every thread of the grid. That can order too much,
-// and so miss a race between users of atomics, but never too little.
-bool Block::isReleased(const Stamp &access) const {
-  auto found = core.releases.find(access.block);
-  return found != core.releases.end() &&
-         (access.time < found->second.ofBlock ||
-          access.time < found->second.ofThread[access.thread]);
-}
-
-void Block::release(const Thread &thread) {
-  Releases &releases = core.releases[number];
-  releases.ofThread.resize(threads.size());
-  releases.ofBlock = barrierTime;
-  unsigned first = thread.id - thread.getLane();
-  for (unsigned id = first; id < first + warpSize && id < threads.size(); ++id)
-    releases.ofThread[id] =
-        std::max({releases.ofThread[id], warpTimes[first / warpSize],
-                  thread.metLane[id - first]});
-  releases.ofThread[thread.id] = ++core.time;
 }

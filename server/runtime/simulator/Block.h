@@ -14,18 +14,13 @@
 
 namespace mlir::gpulsp::runtime {
 
-struct Block;
-struct Thread;
-
-constexpr int accessesPerTurn = 1 << 16;
-
 /// Computes the `result` of each of `lanes` once all have arrived.
 using WarpAction = void (*)(std::span<Thread> warp, uint32_t lanes);
 
 struct Thread {
-  enum class State {
+  enum class State : uint8_t {
     Ready,
-    /// Has run for long, and lets the others have a turn.
+    /// Has run for long, and lets the other warps have a turn.
     Paused,
     /// In a loop that only a change of memory can end.
     Spinning,
@@ -36,56 +31,80 @@ struct Thread {
   };
 
   unsigned getLane() const { return id % warpSize; }
-  /// Hands control to the block until the thread is ready again.
-  void wait(State reason, SiteId where);
+  /// Lets others run until the thread is ready again.
+  [[gnu::always_inline]] inline void wait(State reason, SiteId where);
   /// Waits for those of `lanes` that have not exited, then runs `action`. With
-  /// no `lanes`, meets those that come to the same op, and orders nothing.
+  /// no `lanes`, meets those that come to the same op. Orders no memory.
   void meetWarp(SiteId where, uint32_t lanes, WarpAction action);
+  /// Lets the other lanes catch up, as its part of the log is full.
+  void makeRoomInLog(SiteId where);
+  /// Notes a strong read that changed nothing.
+  void poll(SiteId where);
   [[noreturn]] void exit();
 
   Block *block;
+  /// Empty while it runs, and before it starts.
+  boost::context::fiber fiber;
   unsigned id;
-  State state;
   /// Where it waits.
   SiteId site;
-  /// The accesses left until it pauses.
-  int budget;
+  State state;
   /// Whether it is in step with its warp, so that its traffic can be counted.
   bool isInStep;
-  /// It has acquired what was released up to this time.
-  uint32_t acquired;
-  /// For each lane of its warp, when the two last met in a part of the warp.
-  std::array<uint32_t, warpSize> metLane;
-  std::vector<std::span<char>> privateArrays;
+  /// Has arrived at a barrier that lacks further warps.
+  bool isHeld;
+  /// The barrier's number, if threads may reach it by different ops.
+  std::optional<uint8_t> barrierName;
+  /// How much of its turn is used up, in accesses.
+  uint32_t effort;
+  uint64_t result;
+  /// How often it has met others, from whom it may have learnt something.
+  uint64_t numMeetings;
 
-  /// What it waits for, brings along and takes away.
+  /// What it waits for and brings along.
   uint64_t changesSeen;
   uint32_t warpLanes;
   WarpAction warpAction;
   void *operands;
-  uint64_t result;
-  /// The barrier's number, if threads may reach it by different ops.
-  std::optional<unsigned> barrierName;
-  /// Has arrived at a barrier that lacks further warps.
-  bool isHeld;
-  /// How often it has met others, from whom it may have learnt something.
-  uint64_t numMeetings;
 
-  /// The targets of its `cp.async`s that it has not waited for, oldest first.
+  std::array<uint32_t, 3> position;
+  boost::context::stack_context stack;
+  std::vector<std::span<char>> privateArrays;
+  /// A flag for each byte of its stack, from the top.
+  std::vector<char> unwritten;
+
+  Knowledge knowledge;
+  /// What its last strong read saw for each scope, and that read's flags.
+  std::array<std::pair<PointId, uint32_t>, numScopes> lastSeen;
+
+  /// The `cp.async`s that it has not waited for, oldest first.
   struct Copy {
-    std::span<char> target;
+    SiteId site;
+    std::span<char> source, target;
     uint32_t group;
   };
   std::vector<Copy> copies;
   uint32_t numCopyGroups;
-
-  boost::context::stack_context stack;
-  /// The thread while it waits, and the block while the thread runs.
-  boost::context::fiber other;
 };
 
 /// The thread that is running on this core.
 extern constinit thread_local Thread *currentThread;
+
+/// Where an op's last access went, which is mostly where its next will.
+struct Route {
+  SiteId site;
+  uint32_t bytes;
+  Buffer *buffer;
+  /// As in `Window`.
+  uint32_t key;
+  enum class Stamps : uint8_t {
+    /// Nothing can write to the buffer while the launch runs.
+    None,
+    /// Only another launch can, so one load stands for all of this one's.
+    First,
+    All,
+  } stamps;
+};
 
 /// Can be started again and again, for the blocks of one launch.
 struct Block {
@@ -103,28 +122,18 @@ struct Block {
   void start(int64_t index);
   Outcome run();
 
-  /// Whether `access` happened before what `thread` does now.
-  bool isOrdered(const Stamp &access, const Thread &thread) const {
-    if (access.block != number)
-      return access.block < core.firstBlock || isOrderedAcross(access, thread);
-    if (access.time < barrierTime)
-      return true;
-    if (access.thread == thread.id)
-      return access.time != Stamp::inFlight;
-    unsigned warp = access.thread / warpSize;
-    if (warp == thread.id / warpSize &&
-        (access.time < warpTimes[warp] ||
-         access.time < thread.metLane[access.thread % warpSize]))
-      return true;
-    return access.time <= thread.acquired && isReleased(access);
-  }
+  void beginEpoch() { epoch = core.epochs.begin(number); }
   /// The workgroup array or global buffer whose capacity holds `address`.
   Buffer *findBuffer(const char *address);
-  Buffer *&getLastBuffer(SiteId site) {
-    return lastBuffers[site % lastBuffers.size()];
+  Route &getRoute(const AccessInfo &access) {
+    return routes[access.window != AccessInfo::noWindow
+                      ? access.window
+                      : AccessInfo::numWindows +
+                            (2 * access.site + bool(access.flags & Writes)) %
+                                128];
   }
-  /// Publishes all that happened before what `thread` does now.
-  void release(const Thread &thread);
+  /// To be called when a buffer or its cells go away.
+  void forgetRoutes();
 
   /// To be called before doing anything whose order among blocks shows. While
   /// blocks run in parallel it does not return, and the launch starts over on
@@ -132,45 +141,101 @@ struct Block {
   void requireOrder();
 
   /// `thread (1, 0, 0) of block (2, 0, 0)`.
-  std::string describe(uint32_t block, unsigned thread) const;
+  std::string describe(uint32_t block, unsigned thread) const {
+    return launch.describe(block, thread);
+  }
 
   Core &core;
   Launch &launch;
   /// Its place in the grid, and its number among the blocks of all launches.
   Coordinates position;
   uint32_t number;
+  /// The present one, and the one that began when all of it last met.
+  Epoch epoch, barrierEpoch;
   std::vector<Thread> threads;
   /// By the index of the module's array, then the dynamic one.
   std::deque<Buffer> sharedArrays;
-  /// The buffer that a site used last, by the site's low bits.
-  std::array<Buffer *, 64> lastBuffers = {};
+  /// Both are for those arrays.
+  HistoryStore histories;
+  Publications publications;
 
-  /// When the whole block, and each whole warp, last met.
-  uint32_t barrierTime;
-  std::array<uint32_t, 32> warpTimes;
   /// What has arrived at each barrier that counts threads.
   struct NamedBarrier {
     uint32_t numThreads;
     uint64_t counts;
+    Meeting meeting;
   };
   std::array<NamedBarrier, 16> namedBarriers;
   unsigned numIdlePolls;
   /// A thread has failed an assertion, which explains why it is missing.
   bool hasTrapped;
+  LaneState lane = {};
 
 private:
-  bool isOrderedAcross(const Stamp &access, const Thread &thread) const;
-  bool isReleased(const Stamp &access) const;
+  friend Thread;
+  using Fiber = boost::context::fiber;
 
-  void resume(Thread &thread);
-  void runWarp(std::span<Thread> warp);
+  void enter(Thread &thread);
+  Thread *passTurn(Thread &thread);
+  Fiber &getFiber(Thread *thread);
+  [[gnu::noinline]] void createFiber(Thread &thread);
+  [[gnu::always_inline]] inline void switchTo(Fiber &target, Fiber &own);
+  uint32_t runWarp(std::span<Thread> warp);
   bool releaseWarpOps(std::span<Thread> warp);
-  void synchronizeLanes(std::span<Thread> warp, uint32_t lanes, bool isWhole);
   bool wakeThreads();
+
   bool releaseBarrier();
-  bool reportHeldThread();
-  bool isCalledOff() const { return core.isCalledOff && *core.isCalledOff; }
+  void reportDeadlock();
+  void reportMissing(const Thread &waiting, const Thread &missing,
+                     bool isDeadlock);
+  void beginInterval();
+  bool isCalledOff() const { return core.attempt && core.attempt->isCalledOff; }
+
+  std::array<Route, AccessInfo::numWindows + 128> routes = {};
+  /// The caller of `run` while a thread runs.
+  Fiber scheduler;
+  /// Where the fiber that is being left is to be kept.
+  Fiber *suspended;
 };
+
+inline void Block::enter(Thread &thread) {
+  currentThread = &thread;
+  lane.nextEntry = core.requests.getFirstEntry(thread.getLane());
+}
+
+/// Returns the next lane that is ready, which is then the running thread.
+inline Thread *Block::passTurn(Thread &thread) {
+  if (thread.isInStep)
+    core.requests.closeLane(thread.getLane(), lane.nextEntry);
+  for (Thread *next = &thread + 1;
+       next != std::to_address(threads.end()) && next->getLane(); ++next)
+    if (next->state == Thread::State::Ready) {
+      enter(*next);
+      return next;
+    }
+  return nullptr;
+}
+
+/// Null stands for the scheduler.
+inline Block::Fiber &Block::getFiber(Thread *thread) {
+  if (thread && !thread->fiber)
+    createFiber(*thread);
+  return thread ? thread->fiber : scheduler;
+}
+
+void Block::switchTo(Fiber &target, Fiber &own) {
+  suspended = &own;
+  Fiber left = std::move(target).resume();
+  // Whatever was there is abandoned: destroying it would unwind a kernel.
+  std::construct_at(suspended, std::move(left));
+}
+
+// Inlined, since each return after a switch of stacks is mispredicted.
+void Thread::wait(State reason, SiteId where) {
+  state = reason;
+  site = where;
+  block->switchTo(block->getFiber(block->passTurn(*this)), fiber);
+}
 
 } // namespace mlir::gpulsp::runtime
 

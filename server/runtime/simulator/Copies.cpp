@@ -3,51 +3,44 @@
 #include "server/runtime/simulator/Copies.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Access.h"
-#include "server/runtime/simulator/Findings.h"
 #include "server/runtime/simulator/Intrinsics.h"
-#include <cstring>
+#include "server/runtime/simulator/RaceCheck.h"
+#include "server/runtime/simulator/Trace.h"
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
-void runtime::checkCopy(const Core &core, const Launch &copy,
-                        std::span<Cell> cells, bool writes) {
-  auto isOrdered = [&](const Stamp &earlier) {
-    return earlier.block < core.firstBlock ||
-           earlier.block == copy.firstBlock ||
-           copy.follows(core.findLaunch(earlier.block));
-  };
-  std::optional<SiteId> racing;
-  auto check = [&](const Stamp &earlier) {
-    if (!racing && !isOrdered(earlier))
-      racing = SiteId(earlier.site);
-  };
-  Stamp stamp = {
-      .block = copy.firstBlock, .time = core.time, .site = copy.site};
-  for (Cell &cell : cells) {
-    check(cell.write);
-    if (writes) {
-      std::ranges::for_each(cell.reads, check);
-      cell.write = stamp;
-    } else {
-      cell.reads[!isOrdered(cell.reads[0])] = stamp;
-    }
-  }
-  if (racing)
-    addFinding("data-race", copy.site, *racing, [&] {
-      return concat(getManifest().sites[copy.site].op, " races with ",
-                    describeSite(*racing), ", which it does not wait for");
-    });
+void runtime::checkCopy(Core &core, const Launch &copy, Buffer &buffer,
+                        const char *data, size_t bytes, bool writes) {
+  if (!buffer.fitsCells(data - buffer.begin, bytes))
+    buffer.splitCells(data - buffer.begin, bytes, core.histories,
+                      core.epochs.getFirst());
+  Stamp now =
+      makeStamp(copy.site, 0, writes ? Use::Store : Use::Load, copy.firstEpoch);
+  RaceCheck check(core, copy, now);
+  for (Cell &cell : buffer.getCells(data, bytes))
+    cell = cell.getEpoch() < core.epochs.getFirst()
+               ? now
+               : check.add(cell, buffer.getSpare(cell));
+  if (check.hasRaced())
+    check.report([&] { return getManifest().sites[copy.site].op; });
 }
 
-/// Sets the time of what `thread` has written to `target`.
-static void setWriteTime(const Thread &thread, std::span<char> target,
-                         uint32_t time) {
+/// Ends what `thread` is writing to `target`, as a store in `epoch`.
+static void finishCopyStore(const Thread &thread, std::span<char> target,
+                            Epoch epoch) {
   for (Buffer &array : thread.block->sharedArrays)
     if (array.contains(target.data(), target.size()))
       for (Cell &cell : array.getCells(target.data(), target.size()))
-        if (cell.write.thread == thread.id)
-          cell.write.time = time;
+        if (Stamp copy = cell.getStamp();
+            copy.epoch == lastEpoch && copy.thread == thread.id)
+          cell = makeStamp(copy.site, thread.id, Use::Store, epoch);
+}
+
+void runtime::abandonCopies(Thread &thread) {
+  for (const Thread::Copy &copy : thread.copies)
+    finishCopyStore(thread, copy.target, 0);
+  thread.copies.clear();
 }
 
 extern "C" {
@@ -56,27 +49,28 @@ extern "C" {
 void gpulspCopyAsync(SiteId site, char *to, char *from, uint32_t bytes,
                      uint32_t sourceBytes) {
   Thread &thread = *currentThread;
-  // Nothing says which round of a loop this is, so it is not counted.
-  bool wasInStep = std::exchange(thread.isInStep, false);
-  char value[16] = {};
-  if (uint32_t size = std::min(bytes, sourceBytes))
-    std::memcpy(value, gpulspLoad(from, size, site, 0, nullptr), size);
-  gpulspStore(to, bytes, site, 0, nullptr, value);
-  thread.isInStep = wasInStep;
-
-  setWriteTime(thread, {to, bytes}, Stamp::inFlight);
-  thread.copies.push_back({{to, bytes}, thread.numCopyGroups});
+  std::span source(from, std::min(bytes, sourceBytes)), target(to, bytes);
+  startCopy(site, source, target);
+  thread.copies.push_back({site, source, target, thread.numCopyGroups});
 }
 
-void gpulspCommitCopies() { ++currentThread->numCopyGroups; }
+void gpulspCommitCopies() {
+  if (trace)
+    trace->add(*currentThread, "commit");
+  ++currentThread->numCopyGroups;
+}
 
 /// The newest `numGroupsLeft` groups, and copies in no group, go on.
 void gpulspWaitForCopies(uint32_t numGroupsLeft) {
   Thread &thread = *currentThread;
+  if (trace)
+    trace->add(thread, concat("wait ", numGroupsLeft));
   std::erase_if(thread.copies, [&](const Thread::Copy &copy) {
     bool isOver = thread.numCopyGroups - copy.group > numGroupsLeft;
-    if (isOver)
-      setWriteTime(thread, copy.target, thread.block->core.time);
+    if (isOver) {
+      finishCopyLoad(copy.site, copy.source);
+      finishCopyStore(thread, copy.target, thread.block->epoch);
+    }
     return isOver;
   });
 }

@@ -8,14 +8,17 @@
 #ifndef GPULSP_SERVER_RUNTIME_SIMULATOR_COPIES_H
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_COPIES_H
 
-#include "server/runtime/simulator/Launch.h"
+#include "server/runtime/simulator/Block.h"
 
 namespace mlir::gpulsp::runtime {
 
-/// Checks and stamps the cells that an asynchronous copy of the host reads or
+/// Checks and stamps the bytes that an asynchronous copy of the host reads or
 /// writes.
-void checkCopy(const Core &core, const Launch &copy, std::span<Cell> cells,
-               bool writes);
+void checkCopy(Core &core, const Launch &copy, Buffer &buffer, const char *data,
+               size_t bytes, bool writes);
+
+/// Forgets the `cp.async`s of a thread that has exited without a wait.
+void abandonCopies(Thread &thread);
 
 } // namespace mlir::gpulsp::runtime
 

@@ -122,6 +122,8 @@ static constexpr auto warpActions =
     []<size_t... Ops>(std::index_sequence<Ops...>) {
       return std::array<WarpAction, sizeof...(Ops)>{
           [](std::span<Thread> warp, uint32_t lanes) {
+            if (WarpOp(Ops) == WarpOp::Sync)
+              return orderLanes(warp, lanes);
             for (Thread &thread : warp)
               if (lanes >> thread.getLane() & 1)
                 thread.result = evaluate(WarpOp(Ops), thread, warp, lanes);
@@ -138,7 +140,7 @@ uint32_t gpulspReadRegister(uint32_t number) {
   int64_t clusterSize = shape.cluster[axis];
   switch (SpecialRegister(number - axis)) {
   case SpecialRegister::ThreadId:
-    return toCoordinates(thread.id, shape.block)[axis];
+    return thread.position[axis];
   case SpecialRegister::BlockSize:
     return shape.block[axis];
   case SpecialRegister::BlockId:

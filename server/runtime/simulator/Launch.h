@@ -3,15 +3,13 @@
 #ifndef GPULSP_SERVER_RUNTIME_SIMULATOR_LAUNCH_H
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_LAUNCH_H
 
-#include "server/runtime/simulator/Memory.h"
+#include "server/runtime/simulator/Epochs.h"
 #include "server/runtime/simulator/Requests.h"
 #include "server/runtime/simulator/Streams.h"
-#include <algorithm>
-#include <array>
-#include <atomic>
+#include "server/runtime/simulator/Synchronization.h"
+#include "server/runtime/simulator/UndoLog.h"
 #include <deque>
 #include <functional>
-#include <unordered_map>
 
 namespace mlir::gpulsp::runtime {
 
@@ -28,6 +26,21 @@ using KernelCode = std::function<void(const char *)>;
 
 /// An asynchronous copy is a launch too, of one block and with no kernel.
 struct Launch {
+  bool isOver() const { return numFinished == shape.getNumBlocks(); }
+  bool follows(const Launch &other) const {
+    return &other != this && after.includes(other.work);
+  }
+  /// Whether the host waits for it before anything else starts.
+  bool isSynchronous() const { return work.stream == defaultStream; }
+  /// A number that `block` shares with the other blocks of its `scope`.
+  uint32_t getGroup(uint32_t block, Scope scope) const;
+  /// `thread (1, 0, 0) of block (2, 0, 0)`.
+  std::string describe(uint32_t block, unsigned thread) const;
+
+  /// Decides from the kernel and its parameters what the checks must keep.
+  void planChecks(GlobalMemory &memory);
+  bool mayWrite(const Buffer &buffer) const;
+
   /// Its place among the launches of the program, from 1.
   uint64_t number;
   SiteId site;
@@ -37,73 +50,59 @@ struct Launch {
   LaunchShape shape;
   WorkId work;
   StreamClock after;
+  /// Blocks are numbered from 1 through all launches that may overlap.
   uint32_t firstBlock;
+  /// All later epochs are its own, unless this is 0.
+  Epoch firstEpoch = 0;
   std::atomic<int64_t> numStarted = 0, numFinished = 0;
 
-  bool isOver() const { return numFinished == shape.getNumBlocks(); }
-  bool follows(const Launch &other) const {
-    return &other != this && after.includes(other.work);
-  }
+  /// Whether an atomic of it can order anything.
+  bool followsAtomics = false;
+  /// Whether only barriers of a whole block order its threads. Then two or
+  /// three accesses of a kind stand for all of them.
+  bool hasSimpleOrder = true;
+  /// Nothing if it may write any.
+  std::optional<std::vector<const Buffer *>> writtenBuffers;
 };
 
-/// What a block has published by atomics: the accesses of each thread up to a
-/// time, and those of all its threads before a barrier.
-struct Releases {
-  std::vector<uint32_t> ofThread;
-  uint32_t ofBlock = 0;
+/// What the blocks that run on several cores at once have in common.
+struct ParallelAttempt {
+  std::atomic<bool> isCalledOff = false;
+  UndoLog undoLog;
 };
 
 /// What the blocks that run on one core have in common.
 struct Core {
-  explicit Core(GlobalMemory &memory) : memory(memory) {}
-
   /// The launch that `block` belongs to.
   const Launch &findLaunch(uint32_t block) const {
     return *std::prev(
-        std::ranges::upper_bound(*launches, block, {}, &Launch::firstBlock));
+        std::ranges::upper_bound(launches, block, {}, &Launch::firstBlock));
   }
+  /// Drops all that is known of the order of accesses so far.
+  void forgetBlocks();
 
   GlobalMemory &memory;
-  /// The launches that may overlap, oldest first. Blocks before `firstBlock`
-  /// happened before all of them.
-  const std::deque<Launch> *launches = nullptr;
-  uint32_t firstBlock = 1;
+  /// Those since the last point at which all earlier ones were over.
+  const std::deque<Launch> &launches;
+  bool countsTraffic;
+  Epochs epochs = {};
+  /// Set while other cores run blocks too.
+  ParallelAttempt *attempt = nullptr;
 
-  /// Advances at each point of synchronisation.
-  uint32_t time = 1;
-  std::unordered_map<uint32_t, Releases> releases;
+  OrderGraph order = {};
+  /// Both are for global memory.
+  Publications publications = {};
+  HistoryStore histories = {};
+  RequestLog requests = {};
+
   /// How many accesses have changed memory.
   uint64_t numChanges = 0;
-
   bool hasHung = false;
-
-  bool countsTraffic = false;
-  RequestLog requests;
-  TrafficTotals traffic;
-
-  /// Set while other cores run blocks too; any of them can call that off.
-  std::atomic<bool> *isCalledOff = nullptr;
-  /// What to restore then.
-  struct Undo {
-    /// Saves the cell at `offset`.
-    Undo(Buffer &buffer, size_t offset) : buffer(&buffer), offset(offset) {
-      std::copy_n(buffer.begin + offset, 1 << buffer.cellShift, data);
-      if (buffer.written)
-        std::copy_n(buffer.written + offset, 1 << buffer.cellShift, written);
-    }
-    void restore() const {
-      std::copy_n(data, 1 << buffer->cellShift, buffer->begin + offset);
-      if (buffer->written)
-        std::copy_n(written, 1 << buffer->cellShift, buffer->written + offset);
-    }
-
-    Buffer *buffer;
-    size_t offset;
-    char data[4], written[4];
-  };
-  std::vector<Undo> undoLog;
-  /// A buffer whose cells must be split before blocks can share it.
-  Buffer *tooCoarse = nullptr;
+  /// An access that called off the attempt, since it would split cells.
+  struct {
+    Buffer *buffer = nullptr;
+    size_t offset, bytes;
+  } tooNarrow = {};
 };
 
 } // namespace mlir::gpulsp::runtime

@@ -47,8 +47,8 @@ std::string runtime::findExceededLimit(const Limits &limits,
 }
 
 size_t runtime::getMaxBufferBytes() {
-  // With its shadow, a buffer can take eleven times its size.
-  return sysconf(_SC_PHYS_PAGES) / 11 * sysconf(_SC_PAGESIZE);
+  // With its shadow and a copy to go back to, it can take eight times its size.
+  return sysconf(_SC_PHYS_PAGES) / 8 * sysconf(_SC_PAGESIZE);
 }
 
 std::string runtime::findExceededLimit(size_t bufferBytes) {

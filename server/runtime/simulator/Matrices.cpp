@@ -215,10 +215,8 @@ void runtime::storeMatrixRows(SiteId site, char *row, uint32_t numMatrices,
   RowExchange operands = {{}, numMatrices, isTransposed, input};
   meetWholeWarp<exchangeRows<false>>(site, &operands);
   if (row && currentThread->getLane() < 8 * numMatrices)
-    gpulspStore(row, sizeof(operands.row), site, 0, nullptr,
-                reinterpret_cast<char *>(operands.row));
-  // Any lane may read the rows next.
-  currentThread->meetWarp(site, ~0u, [](std::span<Thread>, uint32_t) {});
+    checkStore(site, row, sizeof(operands.row),
+               reinterpret_cast<char *>(operands.row));
 }
 
 uint32_t runtime::transposeMatrix(SiteId site, uint32_t pair) {
@@ -238,7 +236,7 @@ void gpulspLoadMatrix(SiteId site, const Fragment *fragment, char *matrix,
   forEachElement(site, *fragment, matrix, stride, isColumnMajor,
                  [&](char *address, size_t offset, size_t bytes) {
                    std::memcpy(elements + offset,
-                               gpulspLoad(address, bytes, site, 0, subscript),
+                               checkLoad(site, address, bytes, subscript),
                                bytes);
                  });
 }
@@ -248,8 +246,8 @@ void gpulspStoreMatrix(SiteId site, const Fragment *fragment, char *matrix,
                        const Subscript *subscript, const char *elements) {
   forEachElement(site, *fragment, matrix, stride, isColumnMajor,
                  [&](char *address, size_t offset, size_t bytes) {
-                   gpulspStore(address, bytes, site, 0, subscript,
-                               elements + offset);
+                   checkStore(site, address, bytes, elements + offset,
+                              subscript);
                  });
 }
 
@@ -263,8 +261,7 @@ void gpulspLoadMatrixRows(SiteId site, char *row, uint32_t numMatrices,
   RowExchange operands = {{}, numMatrices, isTransposed, output};
   std::fill_n(output, 2 * numMatrices, 0);
   if (row && currentThread->getLane() < 8 * numMatrices)
-    std::memcpy(operands.row,
-                gpulspLoad(row, sizeof(operands.row), site, 0, nullptr),
+    std::memcpy(operands.row, checkLoad(site, row, sizeof(operands.row)),
                 sizeof(operands.row));
   meetWholeWarp<exchangeRows<true>>(site, &operands);
 }

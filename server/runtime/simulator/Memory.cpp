@@ -1,7 +1,8 @@
-//===- Memory.cpp - Simulated memory and its shadow -----------------------===//
+//===- Memory.cpp - Simulated memory --------------------------------------===//
 
 #include "server/runtime/simulator/Memory.h"
 #include "server/runtime/Text.h"
+#include "server/runtime/simulator/UndoLog.h"
 #include <cstring>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,12 +19,16 @@ Pages::Pages(size_t bytes) {
   if (data == MAP_FAILED)
     fail(0, concat("the simulator cannot allocate ", bytes, " bytes"));
   memory = {static_cast<char *>(data), Unmap{bytes}};
+  // Otherwise page faults take longer than a simple kernel.
+  if (bytes >= 4 * gapBytes)
+    madvise(data, bytes, MADV_HUGEPAGE);
 }
 
 void Pages::Unmap::operator()(char *data) const { munmap(data, bytes); }
 
 void Pages::discard() {
-  madvise(get(), memory.get_deleter().bytes, MADV_DONTNEED);
+  if (memory)
+    madvise(get(), memory.get_deleter().bytes, MADV_DONTNEED);
 }
 
 Buffer::Buffer(Kind kind, SiteId site, size_t size, char *existing)
@@ -39,33 +44,71 @@ Buffer::Buffer(Kind kind, SiteId site, size_t size, char *existing)
     writtenPages = Pages(capacity);
     written = writtenPages.get();
   }
-  cellPages = Pages(getCellBytes());
+  allocateCells();
+  savedBy.resize(size / UndoLog::chunkBytes + 1);
+}
+
+void Buffer::allocateCells() {
+  numCells = (size >> cellShift) + 1;
+  cellPages = Pages(2 * numCells * sizeof(Cell));
   cells = reinterpret_cast<Cell *>(cellPages.get());
 }
 
-void Buffer::splitCells() {
-  size_t count = getCellBytes() / sizeof(Cell);
-  Pages split(2 * getCellBytes());
-  auto *halves = reinterpret_cast<Cell *>(split.get());
-  for (size_t i = 0; i < count; ++i)
-    if (cells[i].write.block || cells[i].reads[0].block)
-      halves[2 * i] = halves[2 * i + 1] = cells[i];
-  cellPages = std::move(split);
-  cells = halves;
-  --cellShift;
+void Buffer::splitCells(size_t offset, size_t bytes, HistoryStore &histories,
+                        Epoch firstEpoch) {
+  Pages oldPages = std::move(cellPages);
+  std::span oldCells(cells, firstEpoch <= lastEpoch ? numCells : 0);
+  size_t numParts = 1;
+  for (; !fitsCells(offset, bytes); numParts *= 2)
+    --cellShift;
+  allocateCells();
+  for (Cell &old : oldCells) {
+    if (old.getEpoch() < firstEpoch)
+      continue;
+    size_t first = (&old - oldCells.data()) * numParts;
+    for (Cell &part :
+         std::span(cells + first, std::min(numParts, numCells - first))) {
+      part = old.getForm() == Cell::Form::List ? histories.clone(old) : old;
+      if (old.getForm() != Cell::Form::Single)
+        getSpare(part) = (&old)[oldCells.size()];
+    }
+  }
 }
 
-std::span<Cell> Buffer::getCells(const char *address, size_t bytes) {
-  size_t offset = address - begin;
-  while (!isAligned(offset, bytes))
-    splitCells();
-  return {cells + (offset >> cellShift), bytes >> cellShift};
+bool Buffer::isAllWritten() {
+  if (!written)
+    return true;
+  std::atomic_ref known(numWritten);
+  size_t from = known.load(std::memory_order_relaxed);
+  auto *gap = static_cast<char *>(std::memchr(written + from, 0, size - from));
+  known.store(gap ? gap - written : size, std::memory_order_relaxed);
+  return !gap;
 }
 
+void Buffer::copyWritten(char *to, const Buffer *source, const char *from,
+                         size_t bytes) {
+  if (kind != Kind::Device)
+    return;
+  const char *flags = source && source->written
+                          ? source->written + (from - source->begin)
+                          : nullptr;
+  if (flags && std::memchr(flags, 0, bytes)) {
+    if (!written)
+      std::memset(written = writtenPages.get(), 1, size);
+    std::memmove(written + (to - begin), flags, bytes);
+    numWritten = 0;
+  } else if (written && bytes == size) {
+    written = nullptr;
+    writtenPages.discard();
+  } else if (written) {
+    std::memset(written + (to - begin), 1, bytes);
+  }
+}
+
+/// The cells stay, since their epochs are before those of the next block.
 void Buffer::reset() {
   std::memset(begin, 0, size);
   std::memset(written, 0, size);
-  std::memset(cells, 0, getCellBytes());
 }
 
 /// The addresses are never used again, so a later access is always caught.
@@ -126,4 +169,9 @@ void GlobalMemory::registerHost(SiteId site, char *data, size_t bytes) {
   for (const char *overlapped : findRegistered(data, end - data))
     remove(overlapped);
   add(Buffer(Buffer::Kind::Registered, site, end - data, data));
+}
+
+void GlobalMemory::clearCells() {
+  for (auto &[begin, buffer] : buffers)
+    buffer.clearCells();
 }

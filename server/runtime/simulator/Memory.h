@@ -1,35 +1,14 @@
-//===- Memory.h - Simulated memory and its shadow -------------------------===//
+//===- Memory.h - Simulated memory ----------------------------------------===//
 
 #ifndef GPULSP_SERVER_RUNTIME_SIMULATOR_MEMORY_H
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_MEMORY_H
 
-#include "server/runtime/Program.h"
+#include "server/runtime/simulator/Shadow.h"
+#include <atomic>
 #include <map>
 #include <span>
 
 namespace mlir::gpulsp::runtime {
-
-/// Who made an access, and when.
-struct Stamp {
-  /// The time of a `cp.async` that has not been waited for.
-  static constexpr uint32_t inFlight = UINT32_MAX;
-
-  /// Blocks are numbered from 1, through all launches. 0 is no access.
-  uint32_t block;
-  uint32_t time;
-  uint32_t thread : 10;
-  uint32_t isAtomic : 1;
-  SiteId site : 21;
-};
-
-/// The history of a few bytes that have always been accessed together.
-struct Cell {
-  Stamp write;
-  /// The earliest and the latest read that no later read is ordered after.
-  Stamp reads[2];
-  /// While blocks run in parallel, the one that may use this cell.
-  uint32_t owner;
-};
 
 /// Zeroed memory that costs nothing until it is touched.
 class Pages {
@@ -65,25 +44,36 @@ struct Buffer {
   bool isNear(const char *address, size_t distance) const {
     return size_t(address - begin) + distance < size + 2 * distance;
   }
-  bool isAligned(size_t offset, size_t bytes) const {
+  void free(SiteId where);
+
+  bool fitsCells(size_t offset, size_t bytes) const {
     return ((offset | bytes) & ((1u << cellShift) - 1)) == 0;
   }
-  bool isOneCell(const char *address, size_t bytes) const {
-    return bytes == 1u << cellShift && contains(address, bytes) &&
-           isAligned(address - begin, bytes);
+  /// Those that stand for any of these bytes.
+  std::span<Cell> getCells(const char *address, size_t bytes) const {
+    size_t first = size_t(address - begin) >> cellShift;
+    return {cells + first,
+            cells + (size_t(address - begin + bytes - 1) >> cellShift) + 1};
   }
-  /// Those that stand for just these bytes, which may take splitting them.
-  std::span<Cell> getCells(const char *address, size_t bytes);
-  /// Halves the bytes that a cell stands for.
-  void splitCells();
+  Cell &getSpare(Cell &cell) const { return (&cell)[numCells]; }
+  /// Makes the cells fit that access, and keeps the stamps from `firstEpoch`
+  /// on.
+  void splitCells(size_t offset, size_t bytes, HistoryStore &histories,
+                  Epoch firstEpoch);
+  void clearCells() { cellPages.discard(); }
+
+  /// Not to be called while a kernel may write to it.
+  bool isAllWritten();
+  /// Notes a copy from `source`, which is null for the host's own memory.
+  void copyWritten(char *to, const Buffer *source, const char *from,
+                   size_t bytes);
   /// Makes a workgroup array ready for another block.
   void reset();
-  void free(SiteId where);
 
   char *begin;
   size_t size;
   Cell *cells;
-  /// One flag a byte; null where the host may have written unseen.
+  /// One flag a byte; null where all is written, or the host may have unseen.
   char *written = nullptr;
   unsigned cellShift = 2;
   Kind kind;
@@ -91,12 +81,15 @@ struct Buffer {
   SiteId site;
   /// What is mapped. Drivers round allocations up, too.
   size_t capacity;
+  /// For the `UndoLog`: by which attempt each chunk was last saved.
+  std::vector<uint32_t> savedBy;
 
 private:
-  size_t getCellBytes() const {
-    return ((size >> cellShift) + 1) * sizeof(Cell);
-  }
+  void allocateCells();
 
+  size_t numCells;
+  /// No byte before this is unwritten.
+  size_t numWritten = 0;
   Pages dataPages, cellPages, writtenPages;
 };
 
@@ -112,6 +105,7 @@ public:
   void registerHost(SiteId site, char *data, size_t bytes);
   /// The registrations that start in the range.
   std::vector<const char *> findRegistered(const char *data, size_t bytes);
+  void clearCells();
   void remove(const char *begin) { buffers.erase(begin); }
 
 private:

@@ -1,9 +1,17 @@
 //===- Requests.h - The requests of a warp --------------------------------===//
+//
+// A warp makes one request for each execution of a load or store. Here its
+// lanes run one after the other, so each logs its addresses until all have
+// reached the next point of synchronization. Entries with one key are one
+// request.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef GPULSP_SERVER_RUNTIME_SIMULATOR_REQUESTS_H
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_REQUESTS_H
 
 #include "server/runtime/simulator/Traffic.h"
+#include <array>
 #include <map>
 #include <unordered_map>
 
@@ -11,57 +19,66 @@ namespace mlir::gpulsp::runtime {
 
 using TrafficTotals = std::map<SiteId, TrafficTotal>;
 
-/// The requests of the warp that is running.
 class RequestLog {
 public:
-  /// `instance` tells apart the executions of one site, and is the same for
-  /// lanes that would execute it together.
-  void record(SiteId site, uint32_t instance, unsigned lane,
-              const char *address, unsigned bytes, bool isShared) {
-    if (!recordExpected(site, instance, lane, address) &&
-        seek(getKey(site, instance), bytes, isShared))
-      recordExpected(site, instance, lane, address);
+  /// A lane that has filled them all lets the others catch up.
+  static constexpr uint32_t numRows = 512;
+
+  RequestLog() { kinds.emplace_back(); }
+
+  /// The low bits of the keys of such accesses. Those with 0 are not counted.
+  uint32_t getKey(SiteId site, uint32_t bytes, bool isShared);
+  static uint64_t makeEntry(uint32_t key, uint32_t round, const char *address) {
+    return uint64_t(round << LaneState::roundShift | key) << 32 |
+           uint32_t(uintptr_t(address));
   }
 
-  /// Most lanes make the same requests as the lane before them. Returns false,
-  /// and records nothing, if this is not the one that came next there.
-  bool recordExpected(SiteId site, uint32_t instance, unsigned lane,
-                      const char *address) {
-    if (next == size || requests[next].key != getKey(site, instance))
-      return false;
-    Row &request = requests[next++];
-    request.lanes |= 1u << lane;
-    request.addresses[lane] = reinterpret_cast<uintptr_t>(address);
-    return true;
+  uint64_t *getFirstEntry(unsigned lane) { return &rows[0][lane]; }
+  uint64_t *getEnd() { return rows[numRows].data(); }
+  /// Has the entries of `lane` before `end` counted.
+  void closeLane(unsigned lane, const uint64_t *end) {
+    lengths[lane] = (end - rows[0].data()) / warpSize;
   }
 
-  void startLane() {
-    next = 0;
-    numFromOtherLanes = size;
-  }
-  /// Adds the requests to `totals`, and forgets them.
-  void flush(TrafficTotals &totals);
-
-  struct Row {
-    uint64_t key;
-    uint32_t lanes;
-    uint16_t bytes;
-    bool isShared;
-    uintptr_t addresses[warpSize];
-  };
+  /// Empties the log, though its lanes may go on with the same requests.
+  void drain();
+  /// Ends all requests. Returns whether the lanes made them in the same order.
+  bool flush();
+  /// Those of all requests since the last call. Keys start anew.
+  TrafficTotals takeTotals();
 
 private:
-  static uint64_t getKey(SiteId site, uint32_t instance) {
-    return uint64_t(site) << 32 | instance;
-  }
-  /// Makes the request with `key` the next, adding it if there is room.
-  bool seek(uint64_t key, unsigned bytes, bool isShared);
+  using Row = std::array<uint64_t, warpSize>;
 
-  /// Later requests are not counted, which bounds the memory for a long loop.
-  static constexpr size_t capacity = 4096;
-  std::unique_ptr<Row[]> requests{new Row[capacity]};
-  size_t size = 0, next = 0, numFromOtherLanes = 0, numIndexed = 0;
-  std::unordered_map<uint64_t, size_t> index;
+  /// The requests of one op are mostly one pattern, moved about, so they are
+  /// only tallied until another pattern comes.
+  struct Kind {
+    Request request = {};
+    /// Each lane's entry less that of the first, or 0 if it takes no part.
+    Row pattern = {};
+    /// By the first lane's address modulo `trafficPeriod`.
+    std::array<uint64_t, trafficPeriod> counts = {};
+    std::vector<uint8_t> phases;
+    TrafficTotal total;
+  };
+
+  bool count(Row &row, uint32_t lanes);
+  void settle(Kind &kind);
+  void gather(size_t firstRow);
+
+  std::unique_ptr<Row[]> rows{new Row[numRows + 1]};
+  std::array<uint32_t, warpSize> lengths = {};
+
+  std::vector<Kind> kinds;
+  std::map<std::tuple<SiteId, uint32_t, bool>, uint32_t> keys;
+
+  /// The requests of lanes that took different paths, and their indices by key.
+  struct Gathered {
+    uint32_t key, lanes;
+    Row row;
+  };
+  std::vector<Gathered> gathered;
+  std::unordered_map<uint32_t, size_t> indices;
 };
 
 } // namespace mlir::gpulsp::runtime

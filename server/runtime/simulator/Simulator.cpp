@@ -10,6 +10,8 @@
 #include "server/runtime/simulator/Simulator.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Copies.h"
+#include "server/runtime/simulator/RaceCheck.h"
+#include "server/runtime/simulator/Trace.h"
 #include <cstring>
 #include <ctime>
 #include <thread>
@@ -22,7 +24,7 @@ static constexpr int64_t maxLiveThreads = 16384;
 
 GlobalMemory &Simulator::changeMemory() {
   for (Block &block : waiting)
-    block.lastBuffers = {};
+    block.forgetRoutes();
   return memory;
 }
 
@@ -35,10 +37,15 @@ void Simulator::synchronize(const StreamClock &clock) {
 
 void Simulator::checkHostOrder(SiteId site, Buffer &buffer, const char *data,
                                size_t bytes, bool writes) {
-  if (streams.isIdle())
+  if (streams.isIdle() || !bytes)
     return;
-  Launch host = {.site = site, .after = streams.getHostClock()};
-  checkCopy(core, host, buffer.getCells(data, bytes), writes);
+  Launch host = {.after = streams.getHostClock()};
+  RaceCheck check(core, host,
+                  makeStamp(site, 0, writes ? Use::Store : Use::Load, 0));
+  for (Cell &cell : buffer.getCells(data, bytes))
+    check.compare(cell, buffer.getSpare(cell));
+  if (check.hasRaced())
+    check.report([&] { return getManifest().sites[site].op; });
 }
 
 void Simulator::deallocate(SiteId site, char *data) {
@@ -79,18 +86,13 @@ Buffer *Simulator::findLive(SiteId site, const char *data, size_t bytes) {
 void Simulator::forgetLaunches() {
   std::scoped_lock lock(launchesMutex);
   launches.clear();
-  core.firstBlock = nextBlock;
-  core.releases.clear();
-  core.time = 1;
-}
-
-void Simulator::numberBlocks(Launch &launch) {
-  // One number is left free; see `Access::claim`.
-  launch.firstBlock = nextBlock + 1;
-  launch.numStarted = launch.numFinished = 0;
-  // A larger grid would not finish anyway.
-  nextBlock = launch.firstBlock +
-              std::min<int64_t>(launch.shape.getNumBlocks(), 1 << 28);
+  nextBlock = 1;
+  core.forgetBlocks();
+  core.epochs.forgetAll();
+  if (core.epochs.getNewest() > lastEpoch / 2) {
+    memory.clearCells();
+    core.epochs = {};
+  }
 }
 
 /// Orders a new launch after what `stream` and the host have waited for. The
@@ -102,7 +104,9 @@ Launch &Simulator::enqueue(SiteId site, Stream stream,
   launch.shape = shape;
   launch.work = streams.enqueue(stream);
   launch.after = streams.getClock(stream);
-  numberBlocks(launch);
+  launch.firstBlock = nextBlock;
+  // A larger grid would run out of epochs first.
+  nextBlock += std::min<int64_t>(shape.getNumBlocks(), lastEpoch);
   return launch;
 }
 
@@ -117,6 +121,7 @@ const Launch &Simulator::enqueueCopy(SiteId site, Stream stream) {
   std::scoped_lock lock(launchesMutex);
   Launch &copy = enqueue(site, stream, {.grid = {1, 1, 1}});
   copy.numFinished = 1;
+  copy.firstEpoch = core.epochs.begin(copy.firstBlock);
   return copy;
 }
 
@@ -125,22 +130,16 @@ void Simulator::copy(SiteId site, Stream stream, char *to, const char *from,
   finishStream(stream);
   Buffer *source = findLive(site, from, bytes);
   Buffer *target = findLive(site, to, bytes);
-  if (stream != defaultStream) {
+  if (stream != defaultStream && bytes) {
     const Launch &copy = enqueueCopy(site, stream);
-    if (source && source->isFromAlloc())
-      checkCopy(core, copy, source->getCells(from, bytes), /*writes=*/false);
-    if (target && target->isFromAlloc())
-      checkCopy(core, copy, target->getCells(to, bytes), /*writes=*/true);
+    if (source && source->contains(from, bytes))
+      checkCopy(core, copy, *source, from, bytes, /*writes=*/false);
+    if (target && target->contains(to, bytes))
+      checkCopy(core, copy, *target, to, bytes, /*writes=*/true);
   }
-
   std::memmove(to, from, bytes);
-  if (!target || !target->written)
-    return;
-  char *written = target->written + (to - target->begin);
-  if (source && source->written)
-    std::memmove(written, source->written + (from - source->begin), bytes);
-  else
-    std::memset(written, 1, bytes);
+  if (target)
+    target->copyWritten(to, source, from, bytes);
 }
 
 void Simulator::launch(SiteId site, Stream stream, const KernelInfo &kernel,
@@ -157,24 +156,31 @@ void Simulator::launch(SiteId site, Stream stream, const KernelInfo &kernel,
   launch.code = std::move(code);
   launch.parameters = std::move(parameters);
   lock.unlock();
+  launch.planChecks(memory);
+  if (waiting.empty())
+    launch.firstEpoch = core.epochs.getNewest() + 1;
+  if (trace)
+    trace->launch(launch);
 
   // A later launch may race with an asynchronous one, and which access it then
   // finds in the shadow must not depend on timing.
   bool needsOneCore =
-      stream != defaultStream || quickKernels.contains(kernel.name);
+      !launch.isSynchronous() || trace || quickKernels.contains(kernel.name);
   std::clock_t start = std::clock();
   if (needsOneCore || !runInParallel(launch)) {
     starting.push_back(&launch);
+    ++numUnfinished;
     runInOrder();
   }
   if (std::clock() - start < CLOCKS_PER_SEC / 1000)
     quickKernels.insert(kernel.name);
   else
     quickKernels.erase(kernel.name);
-  if (!core.countsTraffic)
-    return;
-  for (auto [access, total] : std::exchange(core.traffic, {}))
-    traffic.add(site, kernel, access, total);
+}
+
+void Simulator::addTraffic(const Launch &launch, Core &counter) {
+  for (auto [access, total] : counter.requests.takeTotals())
+    traffic.add(launch.site, *launch.kernel, access, total);
 }
 
 bool Simulator::runInParallel(Launch &launch) {
@@ -185,47 +191,42 @@ bool Simulator::runInParallel(Launch &launch) {
   if (numCores < 2)
     return false;
 
-  std::atomic<bool> isCalledOff = false;
+  ParallelAttempt attempt;
   std::deque<Core> cores;
   std::vector<std::jthread> threads;
   for (int64_t i = 0; i < numCores; ++i) {
-    Core &own = cores.emplace_back(memory);
-    own.launches = &launches;
-    own.firstBlock = core.firstBlock;
-    own.countsTraffic = core.countsTraffic;
-    own.isCalledOff = &isCalledOff;
-    threads.emplace_back([&] {
+    cores.push_back({memory, launches, core.countsTraffic,
+                     core.epochs.share(i, numCores), &attempt});
+    threads.emplace_back([&, &own = cores.back()] {
       prepareThreadForCrash();
       Block block(own, launch);
       for (int64_t index;
-           !isCalledOff && (index = launch.numStarted++) < numBlocks;) {
+           !attempt.isCalledOff && (index = launch.numStarted++) < numBlocks;) {
+        own.forgetBlocks();
         block.start(index);
-        if (block.run() == Block::Outcome::Finished && !isCalledOff)
+        if (block.run() == Block::Outcome::Finished && !attempt.isCalledOff)
           ++launch.numFinished;
         else
-          isCalledOff = true;
-        own.releases.clear();
+          attempt.isCalledOff = true;
       }
     });
   }
   threads.clear();
 
-  if (!isCalledOff) {
-    if (core.countsTraffic)
-      for (const Core &own : cores)
-        for (auto [access, total] : own.traffic)
-          core.traffic[access] += total;
+  // What the attempt left in the shadow now counts as an earlier launch's.
+  for (const Core &own : cores)
+    core.epochs.takeBack(own.epochs);
+  core.epochs.forgetAll();
+  if (!attempt.isCalledOff) {
+    for (Core &own : cores)
+      addTraffic(launch, own);
     return true;
   }
+  attempt.undoLog.restore();
+  launch.numStarted = launch.numFinished = 0;
   for (const Core &own : cores)
-    for (const Core::Undo &undo : own.undoLog)
-      undo.restore();
-  // What the attempt left in the shadow now counts as an earlier launch's.
-  core.firstBlock = nextBlock;
-  numberBlocks(launch);
-  for (const Core &own : cores)
-    if (own.tooCoarse) {
-      own.tooCoarse->splitCells();
+    if (auto [buffer, offset, bytes] = own.tooNarrow; buffer) {
+      buffer->splitCells(offset, bytes, core.histories, lastEpoch + 1);
       return runInParallel(launch);
     }
   return false;
@@ -238,6 +239,9 @@ Block::Outcome Simulator::runBlock(Block &block) {
   if (block.hasTrapped)
     fail(block.launch.site, "this kernel failed, which ends the program");
   ++block.launch.numFinished;
+  // Launches that wait for each other share the log, and count as the last.
+  if (block.launch.isOver() && --numUnfinished == 0)
+    addTraffic(block.launch, core);
   return outcome;
 }
 
@@ -265,6 +269,9 @@ void Simulator::runInOrder() {
         spare.clear();
         spare.emplace_back(core, launch);
       }
+      // Points of finished blocks are reached only through what they published.
+      if (waiting.empty() && core.publications.empty() && !core.order.isEmpty())
+        core.order.clear();
       spare.front().start(launch.numStarted++);
       if (launch.numStarted == launch.shape.getNumBlocks())
         starting.pop_front();

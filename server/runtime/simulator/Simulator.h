@@ -17,10 +17,8 @@ namespace mlir::gpulsp::runtime {
 
 class Simulator {
 public:
-  explicit Simulator(bool countsTraffic) {
-    core.launches = &launches;
-    core.countsTraffic = countsTraffic;
-  }
+  explicit Simulator(bool countsTraffic)
+      : core{memory, launches, countsTraffic} {}
 
   /// To be called before memory is registered or unregistered.
   GlobalMemory &changeMemory();
@@ -54,19 +52,19 @@ public:
 
 private:
   void forgetLaunches();
-  void numberBlocks(Launch &launch);
   Launch &enqueue(SiteId site, Stream stream, const LaunchShape &shape);
   const Launch &enqueueCopy(SiteId site, Stream stream);
   bool runInParallel(Launch &launch);
+  void addTraffic(const Launch &launch, Core &counter);
   Block::Outcome runBlock(Block &block);
   void runInOrder();
   void finish(const StreamClock &clock);
   void finishStream(Stream stream) { finish(streams.getClock(stream)); }
 
   GlobalMemory memory;
-  Core core{memory};
   /// Since the last point at which all earlier ones were over.
   std::deque<Launch> launches;
+  Core core;
   /// Guards that list against the thread that reports progress.
   std::mutex launchesMutex;
   uint64_t numLaunches = 0;
@@ -79,6 +77,8 @@ private:
   /// another block.
   std::deque<Launch *> starting;
   std::list<Block> waiting;
+  /// How many launches have such blocks.
+  unsigned numUnfinished = 0;
 };
 
 } // namespace mlir::gpulsp::runtime

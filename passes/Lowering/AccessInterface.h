@@ -1,0 +1,120 @@
+//===- AccessInterface.h - What instrumented accesses expect --------------===//
+//
+// The contract between the instrumented code of a kernel and the simulator.
+// Like RuntimeInterface.h, it uses nothing from LLVM.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPULSP_PASSES_LOWERING_ACCESSINTERFACE_H
+#define GPULSP_PASSES_LOWERING_ACCESSINTERFACE_H
+
+#include <cstdint>
+#include <vector>
+
+namespace mlir::gpulsp {
+
+/// The threads that a fence or an atomic is for.
+enum class Scope : uint32_t { Block, Cluster, Device };
+constexpr unsigned numScopes = 3;
+
+/// What an access or a fence does, in the terms of PTX's memory model.
+enum AccessFlags : uint32_t {
+  /// The old value matters, to the kernel or to the new value.
+  Reads = 1,
+  Writes = 2,
+  /// Atomic or volatile.
+  IsStrong = 4,
+  /// The kernel uses the old value, and so may learn from it.
+  UsesResult = 8,
+  Acquires = 16,
+  Releases = 32,
+  IsVolatile = 64,
+  /// A volatile load that waits for a flag, as opposed to one that reads data.
+  Polls = 128,
+  /// It reads and writes in one step.
+  IsUpdate = 256,
+  /// A half of a `cp.async`.
+  IsCopy = 512,
+  /// The `Scope` is in the bits from here on.
+  ScopeUnit = 1024,
+};
+
+constexpr uint32_t toFlags(Scope scope) { return uint32_t(scope) * ScopeUnit; }
+constexpr Scope getScope(uint32_t flags) { return Scope(flags / ScopeUnit); }
+
+/// What is known of an access before it runs.
+struct AccessInfo {
+  static constexpr uint32_t numWindows = 256, noWindow = numWindows;
+
+  uint32_t site;
+  uint32_t bytes;
+  uint32_t flags;
+  uint32_t alignment = 1;
+  /// The index of a `Window` that is its own.
+  uint32_t window = noWindow;
+  /// Whether the code that uses the window looks at cells.
+  uint32_t isShared = false;
+
+  /// The bytes that a cell of the shadow must stand for, if compiled code is to
+  /// check a load itself, and the steps in which it then counts its offset.
+  uint32_t getCellBytes() const { return bytes < 4 ? bytes : 4; }
+  uint32_t getStep() const {
+    return alignment < getCellBytes() ? getCellBytes() : alignment;
+  }
+};
+
+/// Memory in which a load has nothing to check but its bounds, and in workgroup
+/// memory that its cells are settled.
+struct Window {
+  const char *begin;
+  /// How many steps from `begin` the load may start at.
+  uint64_t numSteps;
+  /// The halves of the first cell that `LaneState::settled` is compared with.
+  const uint32_t *cellHalves;
+  /// The low bits of the load's key in the log.
+  uint32_t key;
+};
+
+/// What compiled code knows of the thread that is running.
+struct LaneState {
+  /// In a key, the bits from here on tell the rounds of loops apart.
+  static constexpr unsigned roundShift = 14;
+  /// A log entry is the low half of an address and a key. The 32 lanes' entries
+  /// are interleaved.
+  static constexpr unsigned entryStride = 32;
+
+  uint64_t *nextEntry, *endOfLog;
+  /// The upper half of a cell that further loads would not change.
+  uint32_t settled;
+  Window windows[AccessInfo::numWindows];
+};
+
+/// What a kernel's code shows of its accesses.
+struct AccessSummary {
+  /// Whether it orders some threads of a block and not others by a barrier.
+  bool hasPartialBarriers = false;
+  bool hasStrongAccesses = false;
+  /// Whether it uses what a strong access has read.
+  bool observes = false;
+  /// A bit for each scope of its fences and of its atomics on global memory.
+  uint32_t scopes = 0;
+
+  /// Unless it may write anywhere: where its parameters hold the pointers that
+  /// it writes through.
+  bool writesAnywhere = true;
+  std::vector<uint32_t> writtenPointers;
+
+  void addFence(uint32_t flags) { scopes |= 1 << unsigned(getScope(flags)); }
+  void addAccess(uint32_t flags, bool isShared) {
+    if (!(flags & IsStrong))
+      return;
+    hasStrongAccesses = true;
+    observes |= bool(flags & UsesResult);
+    if (!isShared)
+      addFence(flags);
+  }
+};
+
+} // namespace mlir::gpulsp
+
+#endif // GPULSP_PASSES_LOWERING_ACCESSINTERFACE_H

@@ -1,0 +1,124 @@
+//===- Orderings.cpp - Accesses in PTX's memory model ---------------------===//
+
+#include "passes/Lowering/simulator/Accesses.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace mlir::gpulsp;
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::Instruction;
+using llvm::isa;
+using llvm::SmallVector;
+
+/// A program has one device, so the system's scope is no wider.
+static Scope toScope(const Instruction &instruction, llvm::SyncScope::ID id) {
+  return llvm::StringSwitch<Scope>(
+             instruction.getContext().getSyncScopeName(id).value_or(""))
+      .Case("block", Scope::Block)
+      .Case("cluster", Scope::Cluster)
+      .Default(Scope::Device);
+}
+
+static uint32_t toOrderFlags(llvm::AtomicOrdering ordering) {
+  return llvm::isAcquireOrStronger(ordering) * Acquires |
+         llvm::isReleaseOrStronger(ordering) * Releases;
+}
+
+std::optional<uint32_t>
+mlir::gpulsp::getFenceFlags(const Instruction &instruction) {
+  if (const auto *fence = dyn_cast<llvm::FenceInst>(&instruction)) {
+    if (fence->getSyncScopeID() == llvm::SyncScope::SingleThread)
+      return 0;
+    return toOrderFlags(fence->getOrdering()) |
+           toFlags(toScope(*fence, fence->getSyncScopeID()));
+  }
+  const auto *call = dyn_cast<llvm::CallInst>(&instruction);
+  auto scope = llvm::StringSwitch<std::optional<Scope>>(
+                   call ? call->getCalledOperand()->getName() : "")
+                   .Case("llvm.nvvm.membar.cta", Scope::Block)
+                   .Case("llvm.nvvm.fence.sc.cluster", Scope::Cluster)
+                   .StartsWith("llvm.nvvm.membar.", Scope::Device)
+                   .Default(std::nullopt);
+  if (!scope)
+    return std::nullopt;
+  return Acquires | Releases | toFlags(*scope);
+}
+
+/// Whether the value of `source` flows into an instruction that `isSink`.
+static bool flowsInto(Instruction &source,
+                      llvm::function_ref<bool(Instruction &)> isSink) {
+  llvm::SmallSetVector<Instruction *, 8> reached;
+  reached.insert(&source);
+  for (size_t i = 0; i < reached.size(); ++i)
+    for (llvm::User *user : reached[i]->users())
+      if (reached.insert(cast<Instruction>(user)) && isSink(*reached.back()))
+        return true;
+  return false;
+}
+
+/// A volatile load waits for a flag if it reads one place again and again,
+/// decides when a loop ends, or decides a branch in a kernel with fences.
+static bool polls(llvm::LoadInst &load, const llvm::LoopInfo &loops) {
+  const llvm::Loop *around = loops.getLoopFor(load.getParent());
+  if (around && around->isLoopInvariant(load.getPointerOperand()) &&
+      llvm::none_of(load.getPointerOperand()->users(), [](llvm::User *user) {
+        return isa<llvm::StoreInst>(user);
+      }))
+    return true;
+  return flowsInto(load, [&](Instruction &user) {
+    if (!user.isTerminator())
+      return false;
+    const llvm::Loop *loop = loops.getLoopFor(user.getParent());
+    return (loop && loop->isLoopExiting(user.getParent())) ||
+           llvm::any_of(llvm::instructions(load.getFunction()),
+                        [](Instruction &other) {
+                          return getFenceFlags(other).has_value();
+                        });
+  });
+}
+
+/// A compare-and-swap loop starts with a plain load of its first guess.
+static bool isFirstGuess(llvm::LoadInst &load) {
+  llvm::BasicBlock *loop = load.getParent()->getSingleSuccessor();
+  return loop && llvm::any_of(*loop, [&](const Instruction &other) {
+           return isa<llvm::AtomicCmpXchgInst>(other) &&
+                  other.getDebugLoc() == load.getDebugLoc();
+         });
+}
+
+uint32_t mlir::gpulsp::getAccessFlags(Instruction &access,
+                                      const llvm::LoopInfo &loops) {
+  auto *load = dyn_cast<llvm::LoadInst>(&access);
+  auto *store = dyn_cast<llvm::StoreInst>(&access);
+  auto *update = dyn_cast<llvm::AtomicRMWInst>(&access);
+  uint32_t flags = load ? Reads : store ? Writes : Reads | Writes | IsUpdate;
+  if (!access.isAtomic() && !access.isVolatile())
+    return flags |
+           (load && isFirstGuess(*load) ? IsStrong | toFlags(Scope::Device)
+                                        : 0);
+
+  if (flowsInto(access, [](Instruction &user) {
+        return user.isTerminator() || user.mayReadOrWriteMemory();
+      }))
+    flags |= UsesResult;
+  else if (update && update->getOperation() == llvm::AtomicRMWInst::Xchg)
+    flags &= ~Reads;
+  if (!access.isAtomic())
+    return flags | IsStrong | IsVolatile | toFlags(Scope::Device) |
+           (load && polls(*load, loops) ? Polls : 0);
+
+  llvm::SyncScope::ID scope = *llvm::getAtomicSyncScopeID(&access);
+  if (scope == llvm::SyncScope::SingleThread)
+    return flags & ~UsesResult;
+  llvm::AtomicOrdering ordering =
+      load     ? load->getOrdering()
+      : store  ? store->getOrdering()
+      : update ? update->getOrdering()
+               : cast<llvm::AtomicCmpXchgInst>(access).getMergedOrdering();
+  uint32_t halves = load ? Acquires : store ? Releases : Acquires | Releases;
+  return flags | IsStrong | (toOrderFlags(ordering) & halves) |
+         toFlags(toScope(access, scope));
+}

@@ -1,0 +1,103 @@
+//===- OrderGraph.h - What happened before what ---------------------------===//
+//
+// Every kind of synchronization within a launch adds points to one graph, in
+// constant time. Vector clocks would cost a step for each thread of the grid at
+// each atomic. The graph is searched only when two accesses conflict, and
+// neither a block's barrier nor a stream orders them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPULSP_SERVER_RUNTIME_SIMULATOR_ORDERGRAPH_H
+#define GPULSP_SERVER_RUNTIME_SIMULATOR_ORDERGRAPH_H
+
+#include "server/runtime/simulator/Shadow.h"
+#include <queue>
+#include <unordered_map>
+
+namespace mlir::gpulsp::runtime {
+
+/// 0 is no point.
+using PointId = uint32_t;
+
+/// What keeps a link between two threads from ordering their accesses. Such
+/// links are kept to explain a race.
+enum Gap : uint32_t {
+  NoGap = 0,
+  NoAcquire = 1,
+  NoRelease = 2,
+  NarrowScope = 4,
+  AnyGap = 7,
+};
+
+/// A moment of synchronization.
+struct Point {
+  /// Whether it directly follows `access`, which `owner` made.
+  bool covers(uint32_t owner, Stamp access) const;
+
+  /// The points before it. `gap` lies before `first` and before the accesses
+  /// that it covers, but not before `second`.
+  PointId first = 0, second = 0;
+  /// The newest epoch of any block when it was made.
+  Epoch epoch;
+  uint32_t block;
+  /// It covers all of its block's accesses before `barrierEpoch`, and those of
+  /// `lanes` of `warp` so far.
+  Epoch barrierEpoch = 0;
+  uint32_t lanes = 0;
+  uint32_t warp : 5 = 0;
+  Gap gap : 3 = NoGap;
+  /// The op that has the gap.
+  SiteId site : 23 = 0;
+  /// Whether all points before it are of its block.
+  uint32_t isLocal : 1 = false;
+  /// A point that an earlier search found before it.
+  PointId shortcut = 0;
+};
+
+class OrderGraph {
+public:
+  PointId add(Point point);
+  const Point &operator[](PointId id) const { return points[id]; }
+
+  /// Whether `access`, which `block` made, is before `point`. The way there may
+  /// have the `Gap`s in `gaps`.
+  bool isBefore(uint32_t block, Stamp access, PointId point, uint32_t gaps = 0);
+  /// The points with gaps on the way from `access` that has the fewest kinds of
+  /// them. Empty if there is none.
+  std::vector<Point> findGaps(uint32_t block, Stamp access, PointId point);
+
+  bool isEmpty() const { return points.size() == 1; }
+  void clear() { *this = {}; }
+
+private:
+  /// Goes back from `start`, newest first, and only as far as it has to.
+  struct Search {
+    struct Step {
+      bool operator<(const Step &other) const { return point < other.point; }
+      PointId point;
+      /// The index of the step that led here, and whether by a gap.
+      uint32_t from : 31, isByGap : 1;
+    };
+
+    PointId start = 0;
+    uint32_t gaps = 0;
+    std::priority_queue<Step> frontier;
+    std::vector<Step> taken;
+    /// The first `numIndexed` points taken, by their blocks.
+    std::unordered_map<uint32_t, std::vector<PointId>> ofBlocks;
+    size_t numIndexed = 0;
+  };
+
+  void restart(Search &search, PointId start, uint32_t gaps);
+  bool hasFound(Search &search, uint32_t block, Stamp access);
+  PointId advance(Search &search, uint32_t block, Stamp access);
+
+  std::vector<Point> points{1};
+  /// Threads that have met ask from one point, so a search is kept for the next
+  /// question. One is for those without gaps.
+  Search searches[2];
+};
+
+} // namespace mlir::gpulsp::runtime
+
+#endif // GPULSP_SERVER_RUNTIME_SIMULATOR_ORDERGRAPH_H

@@ -1,0 +1,218 @@
+//===- RaceCheck.cpp - Whether an access races ----------------------------===//
+
+#include "server/runtime/simulator/RaceCheck.h"
+#include <unordered_set>
+
+using namespace mlir::gpulsp;
+using namespace mlir::gpulsp::runtime;
+
+RaceCheck::RaceCheck(const Thread &thread, Stamp now, bool isShared)
+    : core(thread.block->core), launch(thread.block->launch),
+      block(thread.block->number), thread(&thread), isShared(isShared),
+      store(isShared ? thread.block->histories : core.histories),
+      firstLive(isShared ? thread.block->barrierEpoch : core.epochs.getFirst()),
+      now(now) {}
+
+/// By the order of a thread, a block's barrier or a stream.
+bool RaceCheck::isPlainlyOrdered(Stamp earlier) const {
+  uint32_t owner = findBlock(earlier);
+  if (owner != block)
+    return launch.follows(core.findLaunch(owner));
+  return !thread || (!earlier.isInFlight() &&
+                     (earlier.thread == thread->id ||
+                      earlier.epoch < thread->block->barrierEpoch));
+}
+
+bool RaceCheck::isOrdered(Stamp earlier, uint32_t gaps) const {
+  return isPlainlyOrdered(earlier) ||
+         (thread && !earlier.isInFlight() &&
+          core.order.isBefore(findBlock(earlier), earlier,
+                              thread->knowledge.after, gaps));
+}
+
+static Scope getScopeOfUse(Use use) {
+  for (Use first : {Use::AtomicLoad, Use::AtomicWrite})
+    if (uint32_t scope = uint32_t(use) - uint32_t(first); scope < numScopes)
+      return Scope(scope);
+  return Scope::Device;
+}
+
+/// Both accesses are strong.
+bool RaceCheck::areInScope(Stamp earlier) const {
+  Scope scope = std::min(getScopeOfUse(earlier.use), getScopeOfUse(now.use));
+  uint32_t owner = findBlock(earlier);
+  return core.findLaunch(owner).getGroup(owner, scope) ==
+         launch.getGroup(block, scope);
+}
+
+/// Both accesses are strong. A volatile load of data misses every cache, so it
+/// needs no acquire; but without a release it may come before the store.
+bool RaceCheck::areCompatible(Stamp earlier) const {
+  if (std::min(earlier.use, now.use) == Use::VolatileLoad &&
+      std::max(earlier.use, now.use) == Use::VolatileStore)
+    return isOrdered(earlier, NoAcquire);
+  return areInScope(earlier) || isOrdered(earlier);
+}
+
+void RaceCheck::requireAll(uint32_t head) {
+  if (racing)
+    return;
+  if (Stamp *found =
+          store.find(head, [&](Stamp earlier) { return !isOrdered(earlier); }))
+    racing = *found;
+}
+
+/// The stores all have the same value.
+void RaceCheck::requireOneStore(uint32_t head) {
+  // Unless atomics order it, a block's own store is among the newest.
+  Stamp *last = store.find(head, [&](Stamp earlier) {
+    return isOrdered(earlier) ||
+           (launch.hasSimpleOrder && findBlock(earlier) != block);
+  });
+  if (head && !racing && !(last && isOrdered(*last)))
+    racing = store.get(head);
+}
+
+static constexpr uint32_t toBit(Use use, Scope scope = Scope::Block) {
+  return 1 << (uint32_t(use) + uint32_t(scope));
+}
+
+void RaceCheck::checkStrong(const History &history) {
+  if (now.writes()) {
+    requireAll(history.heads[History::Stores]);
+    requireAll(history.heads[History::Loads]);
+  } else {
+    requireOneStore(history.heads[History::Stores]);
+  }
+  // A counter may have had millions of atomics, so they are seldom looked at.
+  constexpr uint32_t narrow =
+      toBit(Use::AtomicLoad) | toBit(Use::AtomicLoad, Scope::Cluster) |
+      toBit(Use::AtomicWrite) | toBit(Use::AtomicWrite, Scope::Cluster);
+  constexpr uint32_t volatiles =
+      toBit(Use::VolatileLoad) | toBit(Use::VolatileStore);
+  uint32_t uses = history.uses | toBit(now.use);
+  if ((isShared || !(uses & narrow)) && ~uses & volatiles)
+    return;
+  for (History::Group group : {History::StrongWrites, History::StrongLoads})
+    if (!racing && (now.writes() || group == History::StrongWrites))
+      if (Stamp *found = store.find(history.heads[group], [&](Stamp earlier) {
+            return !areCompatible(earlier);
+          }))
+        racing = *found;
+}
+
+void RaceCheck::checkStore(History &history, bool keepsValue) {
+  auto &heads = history.heads;
+  if (keepsValue && heads[History::Stores] && !heads[History::StrongWrites])
+    return requireAll(heads[History::Past]);
+
+  // Another thread may yet store the same value, and must follow these too.
+  while (heads[History::Past])
+    store.pop(heads[History::Past]);
+  for (History::Group group : {History::Stores, History::StrongWrites,
+                               History::Loads, History::StrongLoads}) {
+    requireAll(heads[group]);
+    for (; heads[group]; store.pop(heads[group])) {
+      Stamp past = store.get(heads[group]);
+      past.use = past.writes() ? Use::PastWrite : Use::PastLoad;
+      if (!racing && thread && findBlock(past) >= launch.firstBlock)
+        keep(history, past);
+    }
+  }
+  history.uses &= toBit(Use::PastLoad) | toBit(Use::PastWrite);
+}
+
+/// Adds `stamp`, unless others say as much, and drops those that it stands for.
+void RaceCheck::keep(History &history, Stamp stamp) {
+  History::Group group = History::getGroup(stamp.use);
+  uint32_t &head = history.heads[group];
+  auto isSuperseded = [&](Stamp earlier) {
+    if (earlier.use != stamp.use)
+      return false;
+    if (group != History::Past)
+      return isPlainlyOrdered(earlier);
+    return earlier.thread == stamp.thread && earlier.epoch <= stamp.epoch &&
+           findBlock(earlier) == findBlock(stamp);
+  };
+  if (launch.hasSimpleOrder && group != History::Stores &&
+      group != History::Past && !stamp.isInFlight()) {
+    // Any access that is not ordered after all of a launch's is not ordered
+    // after one of two threads of its block, or after one of two blocks.
+    store.removeIf(head, isSuperseded);
+    unsigned ofBlock = 0, ofLaunch = 0;
+    if (store.find(head, [&](Stamp earlier) {
+          uint32_t owner = findBlock(earlier);
+          return earlier.use == stamp.use &&
+                 &core.findLaunch(owner) == &launch &&
+                 (++ofLaunch == 3 || (owner == block && ++ofBlock == 2));
+        }))
+      return;
+  }
+  while (head && isSuperseded(store.get(head)))
+    store.pop(head);
+  store.push(history, stamp);
+  if (!--history.numAddsUntilPruning)
+    prune(history);
+}
+
+/// Keeps only the newest access of a kind by each thread, so that a loop does
+/// not make the lists grow.
+void RaceCheck::prune(History &history) {
+  std::unordered_set<uint64_t> seen;
+  for (uint32_t &head : history.heads)
+    store.removeIf(head, [&](Stamp stamp) {
+      uint64_t key = uint64_t(findBlock(stamp)) << 32 | stamp.thread << 4 |
+                     uint32_t(stamp.use);
+      return !seen.insert(key).second && !stamp.isInFlight();
+    });
+  history.numAddsUntilPruning = 8 * seen.size() + 64;
+}
+
+Cell RaceCheck::add(Cell cell, Cell &spare, bool keepsValue, bool endsCopy) {
+  if (cell.getEpoch() < firstLive)
+    cell = Cell();
+  // Such a stamp outlasts barriers, which a history in workgroup memory cannot.
+  bool startsCopy = now.use == Use::CopyStore;
+  if (cell.getEpoch() == lastEpoch) {
+    if (!(startsCopy && keepsValue) && !racing)
+      racing = cell.getStamp();
+    return startsCopy ? now : cell;
+  }
+
+  History history = store.unpack(cell, spare);
+  if (endsCopy)
+    store.removeIf(history.heads[History::Loads], [&](Stamp stamp) {
+      return stamp.isInFlight() && stamp.thread == now.thread &&
+             findBlock(stamp) == block && std::exchange(endsCopy, false);
+    });
+  switch (History::getGroup(now.use)) {
+  case History::Loads:
+    requireOneStore(history.heads[History::Stores]);
+    requireAll(history.heads[History::StrongWrites]);
+    break;
+  case History::Stores:
+    checkStore(history, keepsValue);
+    break;
+  default:
+    checkStrong(history);
+  }
+  if (startsCopy)
+    return now;
+  keep(history, now);
+  return store.pack(history, cell, spare, now.epoch);
+}
+
+void RaceCheck::compare(Cell cell, const Cell &spare) {
+  auto check = [&](Stamp earlier) {
+    if (!racing && (now.writes() || earlier.writes()) &&
+        History::getGroup(earlier.use) != History::Past && !isOrdered(earlier))
+      racing = earlier;
+    return hasRaced();
+  };
+  if (cell.getEpoch() < firstLive)
+    return;
+  if (cell.getForm() == Cell::Form::List)
+    store.find(cell, check);
+  else if (!check(cell.getStamp()) && cell.getForm() != Cell::Form::Single)
+    check(spare.getStamp());
+}
