@@ -1,4 +1,4 @@
-// examples/matmul.mlir in OpenCL, for oclgrind.
+// examples/matmul.mlir in OpenCL, for square matrices.
 kernel void matmul(global const float *A, global const float *B, global float *C, int n) {
   local float tileA[16][16], tileB[16][16];
   int tx = get_local_id(0), ty = get_local_id(1);
