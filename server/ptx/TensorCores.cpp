@@ -7,7 +7,6 @@
 #include "server/ptx/Decoder.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Block.h"
-#include "server/runtime/simulator/Findings.h"
 #include "server/runtime/simulator/Matrices.h"
 #include <cstring>
 
@@ -166,9 +165,7 @@ template <bool loads>
 static void executeTransfer(Frame &f, const Instruction &i) {
   const Fragment &fragment = f.function.fragments[i.variant][0];
   uint32_t stride = f[i.operands.back()];
-  char *matrix = f.locate(i, loads ? i.operands.size() - 3 : 0, 1, 32);
-  if (uint64_t bytes = uint64_t(stride) * fragment.element.bits / 8; bytes % 16)
-    runtime::reportMisaligned(i.site, "a stride", bytes, 16);
+  char *matrix = f.locate(i, loads ? i.operands.size() - 3 : 0, 1, 1);
   char elements[maxFragmentBytes] = {};
   const Slot *operand = &i.operands[loads ? 0 : 2];
   if (loads) {
@@ -231,7 +228,7 @@ template <bool loads>
 static void executeRows(Frame &f, const Instruction &i) {
   // The other lanes' addresses are not used.
   char *row = runtime::currentThread->getLane() < 8u * i.count
-                  ? f.locate(i, loads ? i.count : 0, 16, 16)
+                  ? f.locate(i, loads ? i.count : 0, 16, 1)
                   : nullptr;
   uint16_t elements[8];
   if (loads)
@@ -240,7 +237,7 @@ static void executeRows(Frame &f, const Instruction &i) {
     loads ? std::memcpy(&f[i.operands[k]], &elements[2 * k], 4)
           : std::memcpy(&elements[2 * k], &f[i.operands[2 + k]], 4);
   if (!loads)
-    runtime::storeMatrixRows(i.site, row, i.count, i.variant, elements);
+    gpulspStoreMatrixRows(i.site, row, i.count, i.variant, elements);
 }
 
 static void takeRowShape(Decoder &d) {

@@ -147,7 +147,7 @@ static Value *lowerIntrinsic(HookBuilder &builder, CallInst &call,
     return name.starts_with("arrive") ? nullptr
                                       : lowerBarrier(builder, call, name);
   if (name.starts_with("wmma.") || name.starts_with("mma.") ||
-      name.starts_with("ldmatrix."))
+      name.starts_with("ldmatrix.") || name.starts_with("stmatrix."))
     return lowerMatrixOp(builder, call, name);
   if (name.consume_front("cp.async."))
     return lowerAsyncCopy(builder, call, name);

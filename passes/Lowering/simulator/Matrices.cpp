@@ -127,14 +127,25 @@ static Value *lowerTransfer(HookBuilder &builder, CallInst &call,
   return builder.callHook("gpulspStoreMatrix", nullptr, arguments);
 }
 
+/// `ldmatrix` or `stmatrix`, whose name ends in a `form` like `4.trans.b16`.
+static Value *lowerRows(HookBuilder &builder, CallInst &call, StringRef form,
+                        bool loads) {
+  SmallVector<Value *> operands(call.args());
+  SmallVector<Value *> arguments = {builder.getSite(), operands.front(),
+                                    builder.getInt32(form.front() - '0'),
+                                    builder.getInt32(form.contains(".trans."))};
+  if (loads)
+    return callForResult(builder, call, "gpulspLoadMatrixRows", arguments);
+  arguments.push_back(spill(builder, ArrayRef(operands).drop_front()));
+  return builder.callHook("gpulspStoreMatrixRows", nullptr, arguments);
+}
+
 Value *mlir::gpulsp::lowerMatrixOp(HookBuilder &builder, CallInst &call,
                                    StringRef name) {
-  // ldmatrix.sync.aligned.m8n8.x4.trans.b16
   if (name.consume_front("ldmatrix.sync.aligned.m8n8.x"))
-    return callForResult(builder, call, "gpulspLoadMatrixRows",
-                         {builder.getSite(), call.getArgOperand(0),
-                          builder.getInt32(name.front() - '0'),
-                          builder.getInt32(name.contains(".trans."))});
+    return lowerRows(builder, call, name, /*loads=*/true);
+  if (name.consume_front("stmatrix.sync.aligned.m8n8.x"))
+    return lowerRows(builder, call, name, /*loads=*/false);
 
   // wmma.m16n16k16.load.a.row.stride.f16, wmma.m16n16k16.mma.row.col.f32.f32,
   // mma.m16n8k8.row.col.tf32

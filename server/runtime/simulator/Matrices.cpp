@@ -184,12 +184,42 @@ static void exchangeRows(std::span<Thread> warp, uint32_t) {
     }
 }
 
+/// Returns whether this lane names a row of an `ldmatrix` or `stmatrix`, and
+/// reports one that is misaligned.
+static bool checkRow(SiteId site, const char *row, uint32_t numMatrices) {
+  if (!row || currentThread->getLane() >= 8 * numMatrices)
+    return false;
+  constexpr size_t rowBytes = sizeof(RowExchange::row);
+  if (uintptr_t(row) % rowBytes)
+    reportMisaligned(site, "a row address", uintptr_t(row), rowBytes);
+  return true;
+}
+
+/// PTX wants each row of a `wmma` aligned to the size of a lane's fragment.
+/// CUDA allows any stride of a multiple of 16 bytes, and passes it on to PTX.
+static void checkMatrix(SiteId site, const Fragment &fragment,
+                        const char *matrix, uint32_t stride) {
+  size_t ofAddress = std::min<size_t>(fragment.getBytesPerLane(), 32);
+  size_t ofStride = std::min<size_t>(ofAddress, 16);
+  size_t elements = ofStride * 8 / fragment.element.bits;
+  if (stride % elements) {
+    bool isGpuOp = getManifest().sites[site].op.starts_with("gpu.");
+    reportAccess("misaligned", site,
+                 concat("needs a ", isGpuOp ? "leadDimension" : "stride",
+                        " that is a multiple of ", elements, " elements (",
+                        ofStride, " bytes), but it is ", stride));
+  } else if (uintptr_t(matrix) % ofAddress) {
+    reportMisaligned(site, "an address", uintptr_t(matrix), ofAddress);
+  }
+}
+
 /// Calls `access` with the address of each of this lane's elements, its
 /// offset in the fragment, and its size. Elements below a byte go together.
 template <typename Access>
 static void forEachElement(SiteId site, const Fragment &fragment, char *matrix,
                            uint32_t stride, bool isColumnMajor, Access access) {
   Thread &thread = *currentThread;
+  checkMatrix(site, fragment, matrix, stride);
   auto meet = [&] {
     thread.meetWarp(site, ~0u, [](std::span<Thread>, uint32_t) {});
   };
@@ -208,17 +238,6 @@ static void forEachElement(SiteId site, const Fragment &fragment, char *matrix,
 void runtime::multiplyMatrices(SiteId site, Multiplication operands) {
   std::memset(operands.output, 0, operands.fragments[3].getBytesPerLane());
   meetWholeWarp<multiply>(site, &operands);
-}
-
-void runtime::storeMatrixRows(SiteId site, char *row, uint32_t numMatrices,
-                              bool isTransposed, uint16_t *input) {
-  RowExchange operands = {{}, numMatrices, isTransposed, input};
-  meetWholeWarp<exchangeRows<false>>(site, &operands);
-  if (row && currentThread->getLane() < 8 * numMatrices)
-    gpulspStore(row, sizeof(operands.row), site, 0, nullptr,
-                reinterpret_cast<char *>(operands.row));
-  // Any lane may read the rows next.
-  currentThread->meetWarp(site, ~0u, [](std::span<Thread>, uint32_t) {});
 }
 
 uint32_t runtime::transposeMatrix(SiteId site, uint32_t pair) {
@@ -262,11 +281,22 @@ void gpulspLoadMatrixRows(SiteId site, char *row, uint32_t numMatrices,
                           uint32_t isTransposed, uint16_t *output) {
   RowExchange operands = {{}, numMatrices, isTransposed, output};
   std::fill_n(output, 2 * numMatrices, 0);
-  if (row && currentThread->getLane() < 8 * numMatrices)
+  if (checkRow(site, row, numMatrices))
     std::memcpy(operands.row,
                 gpulspLoad(row, sizeof(operands.row), site, 0, nullptr),
                 sizeof(operands.row));
   meetWholeWarp<exchangeRows<true>>(site, &operands);
+}
+
+void gpulspStoreMatrixRows(SiteId site, char *row, uint32_t numMatrices,
+                           uint32_t isTransposed, uint16_t *input) {
+  RowExchange operands = {{}, numMatrices, isTransposed, input};
+  meetWholeWarp<exchangeRows<false>>(site, &operands);
+  if (checkRow(site, row, numMatrices))
+    gpulspStore(row, sizeof(operands.row), site, 0, nullptr,
+                reinterpret_cast<char *>(operands.row));
+  // Any lane may read the rows next.
+  currentThread->meetWarp(site, ~0u, [](std::span<Thread>, uint32_t) {});
 }
 
 } // extern "C"

@@ -28,9 +28,6 @@ struct Multiplication {
 };
 void multiplyMatrices(SiteId site, Multiplication operands);
 
-/// `stmatrix`, the reverse of `gpulspLoadMatrixRows`.
-void storeMatrixRows(SiteId site, char *row, uint32_t numMatrices,
-                     bool isTransposed, uint16_t *input);
 /// `movmatrix`, on this lane's two elements of an 8x8 matrix.
 uint32_t transposeMatrix(SiteId site, uint32_t pair);
 
@@ -48,6 +45,9 @@ void gpulspStoreMatrix(uint32_t site, const mlir::gpulsp::Fragment *fragment,
 /// `ldmatrix`: each group of 8 lanes names the rows of one 8x8 matrix.
 void gpulspLoadMatrixRows(uint32_t site, char *row, uint32_t numMatrices,
                           uint32_t isTransposed, uint16_t *output);
+/// `stmatrix`, its reverse.
+void gpulspStoreMatrixRows(uint32_t site, char *row, uint32_t numMatrices,
+                           uint32_t isTransposed, uint16_t *input);
 
 } // extern "C"
 
