@@ -153,8 +153,9 @@ Value createWorkgroupBuffer(ImplicitLocOpBuilder &builder, StringRef name,
 /// Makes globals of allocations in workgroup memory. The dynamic shared memory
 /// becomes one without elements.
 LogicalResult placeWorkgroupBuffers(gpu::GPUModuleOp kernels);
-/// Raises the alignment of each workgroup buffer to what its users need.
-void alignWorkgroupBuffers(gpu::GPUModuleOp kernels);
+/// Raises the alignment of each workgroup buffer to what its users need, and
+/// tells their sites what its rows need.
+void alignWorkgroupBuffers(gpu::GPUModuleOp kernels, StepContext &context);
 /// Makes the lowered arrays without elements one external array, and all others
 /// the module's own.
 void declareSharedMemory(gpu::GPUModuleOp kernels);

@@ -8,11 +8,37 @@
 #ifndef GPULSP_PASSES_LOWERING_RUNTIMEINTERFACE_H
 #define GPULSP_PASSES_LOWERING_RUNTIMEINTERFACE_H
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace mlir::gpulsp {
+
+/// A load or store that has another width in PTX than it was written with.
+struct PtxAccess {
+  /// If not, it is merged with its neighbours.
+  bool isSplit() const { return bytes < writtenBytes; }
+
+  /// Calls `visit(offset, bytes)` for each instruction of a split access.
+  template <typename Visit>
+  void forEachPart(Visit visit) const {
+    for (uint32_t i = 0, at = 0; i < numInstructions && at < writtenBytes;
+         ++i) {
+      uint32_t size = std::bit_floor(std::min(bytes, writtenBytes - at));
+      visit(at, size);
+      at += size;
+    }
+  }
+
+  bool isShared;
+  uint32_t writtenBytes, bytes;
+  /// What LLVM knows the address to be a multiple of.
+  uint32_t alignment;
+  /// In all of the PTX, which lacks the parts of a load that nothing uses.
+  uint32_t numInstructions;
+};
 
 /// An op of the source text. Lowered code names one by its index in a table,
 /// whose first entry stands for no op.
@@ -20,6 +46,11 @@ struct Site {
   unsigned line = 0;
   unsigned column = 0;
   std::string op;
+  std::vector<PtxAccess> ptxAccesses;
+  /// If set, the rows of the workgroup buffer that the op uses must be a
+  /// multiple of this many bytes apart, for the sake of the op at
+  /// `alignedAccess`.
+  uint32_t rowAlignment = 0, alignedAccess = 0;
 };
 
 /// The operands of a launch. Without clusters, each block is one.

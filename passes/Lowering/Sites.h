@@ -37,6 +37,7 @@ public:
   /// Starts an error that names the source op: `'gpu.shuffle' `.
   InFlightDiagnostic emitOpError(Location location);
 
+  Site &operator[](uint32_t id) { return sites[id]; }
   const std::vector<Site> &getSites() const { return sites; }
 
 private:

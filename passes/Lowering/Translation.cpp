@@ -235,10 +235,14 @@ gpulsp::checkDeviceCalls(llvm::Module &module, SiteTable &sites,
   return success(isValid);
 }
 
+bool gpulsp::isLibdeviceFunction(const llvm::Function &function) {
+  return function.isDeclaration() &&
+         function.getName().starts_with(libdevicePrefix);
+}
+
 llvm::Instruction *gpulsp::findLibdeviceCall(llvm::Module &module) {
   for (llvm::Function &function : module)
-    if (function.isDeclaration() &&
-        function.getName().starts_with(libdevicePrefix))
+    if (isLibdeviceFunction(function))
       for (llvm::User *user : function.users())
         if (auto *call = dyn_cast<llvm::Instruction>(user))
           return call;

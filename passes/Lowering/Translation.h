@@ -39,6 +39,8 @@ LogicalResult checkDeviceCalls(llvm::Module &module, SiteTable &sites,
 
 void eraseCalls(llvm::Module &module, StringRef callee);
 
+/// Whether `function` is only declared, and libdevice is to define it.
+bool isLibdeviceFunction(const llvm::Function &function);
 /// The first call of a function of libdevice, if any.
 llvm::Instruction *findLibdeviceCall(llvm::Module &module);
 

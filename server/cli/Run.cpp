@@ -37,6 +37,9 @@ private:
   cl::opt<std::string> launcher{
       "launcher", cl::sub(sub), cl::value_desc("COMMAND"),
       cl::desc("What starts the program, such as 'srun --gpus=1'")};
+  cl::opt<bool> showsTraffic{
+      "traffic", cl::sub(sub),
+      cl::desc("Show the simulator's memory traffic even where it is fine")};
   std::string cpuDriver;
 };
 } // namespace
@@ -93,6 +96,8 @@ ExitStatus RunCommand::use(Program program) {
   options.command.push_back(program.path);
   if (format == ReportFormat::Json)
     options.command.push_back("--format=json");
+  if (showsTraffic)
+    options.command.push_back("--traffic");
   if (device == Device::Ptx)
     options.command.push_back("--cpu-driver=" + cpuDriver);
   else if (device == Device::Gpu)

@@ -4,6 +4,7 @@
 #include "passes/Lowering/Pipeline.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Simulate.h"
+#include "server/device/AccessWidths.h"
 #include "server/device/FloatModes.h"
 #include "server/device/Libraries.h"
 #include "server/device/PtxCompiler.h"
@@ -220,5 +221,7 @@ FailureOr<Program> gpulsp::buildProgram(const ProgramOptions &options) {
       failed(addLineInformation(module, options.runsOnGpu)) ||
       (options.runsOnGpu && failed(addPtx(module, sites, manifest))))
     return failure();
+  if (options.runsOnSimulator)
+    findAccessWidths(module, sites);
   return emitProgram(module, main, sites, manifest);
 }

@@ -16,7 +16,16 @@ PtxCompiler::PtxCompiler(gpu::GPUModuleOp kernels, SiteTable &sites,
       linksLibdevice(linksLibdevice),
       machine(createPtxMachine(target.chip->name, target.ptxVersion)) {}
 
-std::unique_ptr<llvm::Module> PtxCompiler::optimize() {
+/// LLVM widens accesses in the belief that an array of over 16 bytes is aligned
+/// to 16, but unless that is stated, declares it with its elements' alignment.
+static void stateAssumedAlignments(llvm::Module &code) {
+  for (llvm::GlobalVariable &global : code.globals())
+    if (!global.isDeclaration())
+      global.setAlignment(global.getPointerAlignment(code.getDataLayout()));
+}
+
+std::unique_ptr<llvm::Module>
+PtxCompiler::optimize(function_ref<void(llvm::Module &)> prepare) {
   std::unique_ptr<llvm::Module> code = translate(kernels, context, *machine);
   if (!code)
     return nullptr;
@@ -36,8 +45,11 @@ std::unique_ptr<llvm::Module> PtxCompiler::optimize() {
           << "needs libdevice, but " << toString(std::move(error));
       return nullptr;
     }
+  if (prepare)
+    prepare(*code);
   if (failed(optimizeForPtx(*code, *machine, libdevice, sites)))
     return nullptr;
+  stateAssumedAlignments(*code);
   return code;
 }
 

@@ -18,11 +18,15 @@ class PtxCompiler {
 public:
   PtxCompiler(gpu::GPUModuleOp kernels, SiteTable &sites, bool linksLibdevice);
 
-  /// Null after an error. The result must not outlive this.
-  std::unique_ptr<llvm::Module> optimize();
+  /// Null after an error. The result must not outlive this. `prepare` gets the
+  /// code before it is optimized.
+  std::unique_ptr<llvm::Module>
+  optimize(function_ref<void(llvm::Module &)> prepare = {});
   FailureOr<std::string> emit(llvm::Module &optimized);
   /// Both of those.
   FailureOr<std::string> compile();
+
+  llvm::TargetMachine &getMachine() { return *machine; }
 
 private:
   gpu::GPUModuleOp kernels;

@@ -64,7 +64,9 @@ private:
         line.starts_with("{") ? Event::fromJson(line) : std::nullopt;
     if (!event)
       return keep(result.otherErrors, line);
-    std::string text = event->toText(fileName);
+    // An editor has no flag to ask for the totals with.
+    std::string text = event->toText(
+        fileName, /*showsAllTraffic=*/event->kind == Event::Kind::Totals);
     // A kernel can make any number of notes, but only so many of the rest.
     if (event->kind == Event::Kind::Note)
       return keep(result.otherErrors, text + "\n");

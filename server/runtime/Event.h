@@ -4,6 +4,7 @@
 #define GPULSP_SERVER_RUNTIME_EVENT_H
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ struct Event {
     Time,
     /// How well a load or store uses the memory system.
     Traffic,
+    /// The traffic of all launches of a kernel. It stands on the first.
+    Totals,
     /// What a buffer holds after the run.
     Buffer,
   };
@@ -37,17 +40,23 @@ struct Event {
   unsigned otherLine = 0;
   unsigned otherColumn = 0;
   /// The message in a few words, for a lens or a hint. Traffic that is fine has
-  /// none, and is left out of the text report. For a device, why it is no GPU.
+  /// none, and neither have the totals of a run whose traffic is all fine. For
+  /// a device, why it is no GPU.
   std::string label;
+  /// The counts of traffic, by name.
+  std::map<std::string, uint64_t> figures;
 
-  /// A line about `file`; empty for traffic that is fine.
-  std::string toText(const std::string &file) const;
+  /// A line about `file`. Unless `showsAllTraffic`, it is empty for traffic and
+  /// totals without a label.
+  std::string toText(const std::string &file,
+                     bool showsAllTraffic = false) const;
   std::string toJson() const;
   /// Nothing if `line` is not an event.
   static std::optional<Event> fromJson(std::string_view line);
 };
 
-enum class ReportFormat { Text, Json };
+/// Each says all that the one before it says.
+enum class ReportFormat { Text, TextWithAllTraffic, Json };
 
 /// Writes `event`, which is about `file`, to standard error.
 void printEvent(const Event &event, const std::string &file,

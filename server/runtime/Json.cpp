@@ -6,7 +6,10 @@
 
 namespace mlir::gpulsp {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, line, column, op)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PtxAccess, isShared, writtenBytes, bytes,
+                                   alignment, numInstructions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, line, column, op, ptxAccesses,
+                                   rowAlignment, alignedAccess)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, arch, grid, block, blockThreads,
                                    clusterBlocks, staticSharedBytes,
                                    sharedBytes, localBytes)
@@ -22,9 +25,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Event::Kind, {{Event::Kind::Note, "note"},
                                            {Event::Kind::Error, "error"},
                                            {Event::Kind::Time, "time"},
                                            {Event::Kind::Traffic, "traffic"},
+                                           {Event::Kind::Totals, "totals"},
                                            {Event::Kind::Buffer, "buffer"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, kind, message, line, column, code,
-                                   count, otherLine, otherColumn, label)
+                                   count, otherLine, otherColumn, label,
+                                   figures)
 
 static std::string dump(const nlohmann::json &value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

@@ -103,6 +103,8 @@ static std::optional<Flags> readFlags(std::span<char *> words) {
   for (std::string_view word : words)
     if (word == "--format=json")
       format = ReportFormat::Json;
+    else if (word == "--traffic")
+      format = std::max(format, ReportFormat::TextWithAllTraffic);
     else if (word == "--gpu-only")
       flags.acceptsCpuDriver = false;
     else if (word.starts_with(driverFlag))
@@ -130,10 +132,10 @@ static Backend *chooseBackend(const Flags &flags, std::string &whyNot) {
 int main(int argc, char **argv) {
   std::optional<Flags> flags = readFlags({argv + 1, argv + argc});
   if (!flags) {
-    std::fprintf(
-        stderr,
-        "usage: %s [--format=json] [--gpu-only | --cpu-driver=LIBRARY]\n",
-        argv[0]);
+    std::fprintf(stderr,
+                 "usage: %s [--format=json] [--traffic] [--gpu-only | "
+                 "--cpu-driver=LIBRARY]\n",
+                 argv[0]);
     return 2;
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);

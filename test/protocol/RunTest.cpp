@@ -130,7 +130,9 @@ TEST_F(Running, HintsAtBadTraffic) {
                 {"range",
                  {{"start", toPosition(fillProgram, 0)},
                   {"end", toPosition(fillProgram, fillProgram.size())}}}};
-  execute("Run on simulator");
+  EXPECT_THAT(text(execute("Run on simulator")["transcript"]),
+              AllOf(HasSubstr("note: @fill_kernel in all: "),
+                    Not(HasSubstr("touches"))));
   EXPECT_THAT(
       client->request("textDocument/inlayHint", whole),
       Not(Contains(ResultOf([](const Json &hint) { return hint.dump(); },

@@ -10,6 +10,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -316,6 +317,91 @@ TEST(Traffic, LanesThatSkipRoundsStayWithTheirRound) {
       }
     })"),
                 {{"%data[", describeSectors(stride(4, 8))}}, {});
+}
+
+/// One warp copies vectors and runs of scalars into workgroup memory and out
+/// again. Their types, places and stated alignments are random.
+static std::string makeCopies(std::mt19937 &random) {
+  const std::pair<const char *, int> elements[] = {
+      {"i8", 1}, {"f16", 2}, {"f32", 4}, {"i32", 4}, {"f64", 8}};
+  std::vector<std::string> parameters, tiles;
+  std::string body;
+  for (int i : llvm::seq(6)) {
+    auto [element, size] = elements[random() % std::size(elements)];
+    int length = 1 << random() % 4, row = length << random() % 2;
+    bool isVector = random() % 3;
+    std::string global = formatv("memref<32x{0}x{1}>", row, element);
+    std::string shared = formatv("memref<32x{0}x{1}, 3>", row, element);
+    parameters.push_back(formatv("%in{0}: {1}, %out{0}: {1}", i, global));
+    tiles.push_back(formatv("%tile{0}: {1}", i, shared));
+    std::string vector = formatv(", vector<{0}x{1}>", length, element);
+
+    auto copy = [&](StringRef from, StringRef fromType, StringRef to,
+                    StringRef toType) {
+      std::string loads, stores;
+      auto align = [&](int column) -> std::string {
+        int bytes = std::min(size << random() % 5, size * row);
+        return column ? "" : formatv("{{alignment = {0}}", bytes).str();
+      };
+      for (int column : llvm::seq(isVector ? 1 : length)) {
+        StringRef dialect = isVector ? "vector" : "memref";
+        StringRef type = isVector ? StringRef(vector) : "";
+        std::string name = formatv("%{0}{1}_{2}", from, i, column);
+        loads += formatv("{0}_at = arith.constant {1} : index\n"
+                         "{0} = {2}.load %{3}{4}[%tx, {0}_at] {5} : {6}{7}\n",
+                         name, column, dialect, from, i, align(column),
+                         fromType, type);
+        stores += formatv("{1}.store {0}, %{2}{3}[%tx, {0}_at] {4} : {5}{6}\n",
+                          name, dialect, to, i, align(column), toType, type);
+      }
+      body += loads + stores + "gpu.barrier\n";
+    };
+    copy("in", global, "tile", shared);
+    copy("tile", shared, "out", global);
+  }
+  return formatv(R"(gpu.module @m {{
+      gpu.func @f({0}) workgroup({1}) kernel {{
+        %tx = gpu.thread_id x
+        {2}
+        gpu.return
+      }
+    })",
+                 llvm::join(parameters, ", "), llvm::join(tiles, ", "), body);
+}
+
+/// Each instruction of `ptx` is one request, and its lanes share no byte.
+static void expectFiguresOf(StringRef ptx, StringRef space,
+                            const std::string &memory, const Json &figures) {
+  int requests = 0, bytes = 0;
+  llvm::Regex access(
+      ("(ld|st)\\." + space + "(\\.v([248]))?\\.[bufs]([0-9]+)").str());
+  for (StringRef line : llvm::split(ptx, '\n'))
+    if (llvm::SmallVector<StringRef> parts; access.match(line, &parts)) {
+      ++requests;
+      bytes += 32 * (parts[3].empty() ? 1 : std::stoi(parts[3].str())) *
+               std::stoi(parts[4].str()) / 8;
+    }
+  EXPECT_GT(requests, 0);
+  EXPECT_EQ(figures[memory + "Requests"], requests);
+  EXPECT_EQ(figures[memory + "Bytes"], bytes);
+}
+
+TEST(Traffic, TotalsAreThoseOfThePtx) {
+  for (unsigned seed : llvm::seq(getNumSeeds(4))) {
+    std::mt19937 random(seed);
+    std::string text = makeCopies(random);
+    SCOPED_TRACE(text);
+    ToolResult run = simulate(text);
+    ASSERT_EQ(run.status, 0) << run.errors;
+    std::vector<Json> totals = getEvents(run, "totals");
+    ASSERT_EQ(totals.size(), 1u);
+    std::string ptx =
+        runTool({GPULSP_SERVER, "preview", "-", "--line=2", "--stage=ptx"},
+                text)
+            .output;
+    expectFiguresOf(ptx, "global", "global", totals[0]["figures"]);
+    expectFiguresOf(ptx, "shared", "workgroup", totals[0]["figures"]);
+  }
 }
 
 //===----------------------------------------------------------------------===//

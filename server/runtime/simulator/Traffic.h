@@ -10,7 +10,7 @@ namespace mlir::gpulsp::runtime {
 
 constexpr unsigned warpSize = 32;
 
-/// One execution of a load or store by a warp.
+/// One execution of a load or store by a warp, as it is written.
 struct Request {
   SiteId site;
   uint32_t lanes;
@@ -20,12 +20,37 @@ struct Request {
   uint32_t addresses[warpSize];
 };
 
-/// Sums over requests.
-struct TrafficTotal {
-  TrafficTotal &operator+=(const TrafficTotal &other);
+/// Sums over the requests that PTX makes of one kind of memory.
+struct TrafficCost {
+  /// The unit of the sums. Accesses that are merged share one request.
+  static constexpr uint64_t whole = 32;
 
-  uint64_t globalRequests = 0, sectors = 0, fewestSectors = 0;
-  uint64_t sharedRequests = 0, ways = 0;
+  TrafficCost &operator+=(const TrafficCost &other) {
+    requests += other.requests;
+    bytes += other.bytes;
+    transfers += other.transfers;
+    fewestTransfers += other.fewestTransfers;
+    addressBits |= other.addressBits;
+    return *this;
+  }
+
+  uint64_t requests = 0;
+  /// Lanes that ask for the same byte count once.
+  uint64_t bytes = 0;
+  /// Sectors of global memory, or wavefronts of workgroup memory.
+  uint64_t transfers = 0, fewestTransfers = 0;
+  /// The low bits that are set in any address of a split access.
+  uint32_t addressBits = 0;
+};
+
+struct TrafficTotal {
+  TrafficTotal &operator+=(const TrafficTotal &other) {
+    global += other.global;
+    shared += other.shared;
+    return *this;
+  }
+
+  TrafficCost global, shared;
 };
 
 /// Moving all addresses by a multiple of this changes no count.
@@ -40,7 +65,14 @@ public:
   void print() const;
 
 private:
+  struct KernelTotal {
+    SiteId firstLaunch;
+    TrafficTotal total;
+  };
+
   std::map<SiteId, TrafficTotal> ofAccesses;
+  /// By module and name.
+  std::map<std::pair<unsigned, std::string>, KernelTotal> ofKernels;
 };
 
 } // namespace mlir::gpulsp::runtime
