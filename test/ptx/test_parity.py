@@ -28,6 +28,7 @@ class ParityTest(unittest.TestCase):
 class Examples(ParityTest):
     def test_examples(self):
         self.compare(ROOT.glob("examples/*.mlir"), at_least=6)
+        self.compare(ROOT.glob("test/bench/kernels/*.mlir"), at_least=3)
         doctor = subprocess.run(["mlir-gpu-lsp", "doctor"], capture_output=True, text=True)
         if "libdevice: missing" in doctor.stdout:
             print("Skipped: no test executes the PTX of math ops, which needs libdevice")
@@ -38,8 +39,9 @@ class Corpus(ParityTest):
         if not (corpus := os.environ.get("GPULSP_CORPUS")):
             print("Skipped: ptx-corpus needs scripts/test --corpus DIR")
             return
-        # This one prints host memory that nothing has written.
-        files = (f for f in pathlib.Path(corpus).rglob("*.mlir") if f.name != "gpu-to-cuda.mlir")
+        # These print host memory that nothing has written.
+        unsteady = ("gpu-to-cuda.mlir", "gpu-to-cubin.mlir")
+        files = (f for f in pathlib.Path(corpus).rglob("*.mlir") if f.name not in unsteady)
         has_kernel = re.compile(rb"gpu\.(launch|func)").search
         self.compare((file for file in files if has_kernel(file.read_bytes())), at_least=50)
 

@@ -1,4 +1,4 @@
-// A workgroup buffer is aligned for the ops that it reaches, and no further.
+// A workgroup buffer is aligned for the ops that it reaches.
 
 !barriers = !nvgpu.mbarrier.group<memorySpace = #gpu.address_space<workgroup>>
 !tile = memref<8x32xf32, 3>
