@@ -75,9 +75,9 @@ std::vector<RunMarks::Mark> RunMarks::getMarks(Event::Kind kind) const {
 
 void RunMarks::addFindings(std::vector<Finding> &findings) const {
   static constexpr StringLiteral known[] = {
-      "data-race",    "deadlock",  "divergent-barrier", "host-memory",
-      "launch-limit", "lowering",  "misaligned",        "out-of-bounds",
-      "run-failed",   "too-large", "uninitialized-read"};
+#define RUN_CODE(spelling) spelling,
+#include "server/ide/checks/Codes.def"
+  };
   for (const Mark &mark : getMarks(Event::Kind::Error)) {
     // Other codes are those of errors that reading the text finds anyway.
     const StringLiteral *code = llvm::find(known, mark.event.code);
