@@ -350,6 +350,10 @@ static Requirement getForGpuOp(Operation *op) {
 }
 
 static bool usesClusters(Operation *op) {
+  if (auto kernel = dyn_cast<gpu::GPUFuncOp>(op))
+    if (auto sizes = kernel.getKnownClusterSize();
+        sizes && llvm::any_of(*sizes, [](int32_t size) { return size > 1; }))
+      return true;
   if (op->getNumRegions())
     return op->hasAttr(NVVM::NVVMDialect::getClusterDimAttrName()) ||
            op->hasAttr(NVVM::NVVMDialect::getClusterMaxBlocksAttrName());

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "passes/Lowering/Rewrites.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -82,7 +83,23 @@ void gpulsp::expandUnloweredOps(Operation *root) {
   });
 }
 
+/// Gives each of AMD's scopes the narrowest of NVIDIA's that holds its threads.
+static void translateScope(Operation *op) {
+  auto written = op->getAttrOfType<StringAttr>("syncscope");
+  if (!written)
+    return;
+  StringRef name = written;
+  name.consume_back("-one-as");
+  name = llvm::StringSwitch<StringRef>(name)
+             .Cases({"wavefront", "workgroup"}, "block")
+             .Case("agent", "device")
+             .Case("one-as", "")
+             .Default(name);
+  op->setAttr("syncscope", StringAttr::get(op->getContext(), name));
+}
+
 void gpulsp::adaptToDevice(gpu::GPUModuleOp kernels) {
+  kernels.walk(translateScope);
   IRRewriter rewriter(kernels.getContext());
   kernels.walk([&](memref::CopyOp copy) {
     rewriter.setInsertionPoint(copy);

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "passes/Lowering/Rewrites.h"
 
 using namespace mlir;
@@ -96,4 +97,23 @@ void gpulsp::widenParameters(gpu::GPUModuleOp kernels) {
         use->set(unpacked);
     }
   }
+}
+
+LaunchBounds gpulsp::getLaunchBounds(Operation *kernel) {
+  using Dialect = NVVM::NVVMDialect;
+  auto read = [&](StringRef name) {
+    std::array<int64_t, 3> sizes = {};
+    if (auto given = kernel->getAttrOfType<DenseI32ArrayAttr>(name)) {
+      sizes.fill(1);
+      llvm::copy(given.asArrayRef().take_front(3), sizes.begin());
+    }
+    return sizes;
+  };
+  auto [x, y, z] = read(Dialect::getMaxntidAttrName());
+  auto blocks = kernel->getAttrOfType<IntegerAttr>(
+      Dialect::getClusterMaxBlocksAttrName());
+  return {.block = read(Dialect::getReqntidAttrName()),
+          .cluster = read(Dialect::getClusterDimAttrName()),
+          .maxThreads = x * y * z,
+          .maxClusterBlocks = blocks ? blocks.getValue().getSExtValue() : 0};
 }

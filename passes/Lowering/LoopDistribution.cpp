@@ -264,12 +264,11 @@ void Distributor::leaveOutIdleProcessors() {
   unsigned used = getDimensions(loop) | getDimensions(outer);
   for (Processor level : {Processor::Block, Processor::Thread}) {
     bool isBlock = level == Processor::Block;
-    unsigned shift = isBlock ? 0 : 3;
-    if (!(getDimensions(loop) >> shift & 0b111) ||
-        getDimensions(inner) >> shift & 0b111)
+    unsigned all = isBlock ? gridDimensions : blockDimensions;
+    if (!(getDimensions(loop) & all) || getDimensions(inner) & all)
       continue;
     for (unsigned dimension : {0, 1, 2}) {
-      if (used >> shift >> dimension & 1)
+      if (used & 1u << (std::countr_zero(all) + dimension))
         continue;
       const Axis &finest =
           *llvm::max_element(loop.axes, [](const Axis &a, const Axis &b) {

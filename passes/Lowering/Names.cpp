@@ -13,6 +13,11 @@ bool gpulsp::isKernel(Operation *function) {
          function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName());
 }
 
+bool gpulsp::isProvidedByGpu(StringRef name) {
+  return llvm::is_contained({"vprintf", "__assertfail", "malloc", "free"},
+                            name);
+}
+
 /// Gives `symbol` the first free name of `name`, `name_`, `name__` and so on.
 static LogicalResult renameSymbol(SymbolOpInterface symbol, std::string name) {
   while (SymbolTable::lookupSymbolIn(symbol->getParentOp(), name))
@@ -59,7 +64,8 @@ LogicalResult gpulsp::freeLibraryNames(Operation *root) {
       "(acosh|asinh|atanh|cbrt|erfc?)f?)$");
   for (auto symbol : root->getRegion(0).getOps<SymbolOpInterface>()) {
     std::string name = symbol.getName().str();
-    if (!isCalledByLowering.match(name) || isKernel(symbol))
+    if (isKernel(symbol) ? !isProvidedByGpu(name)
+                         : !isCalledByLowering.match(name))
       continue;
     auto function = dyn_cast<FunctionOpInterface>(*symbol);
     if (!function || !function.isExternal())

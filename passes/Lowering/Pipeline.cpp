@@ -86,6 +86,7 @@ static constexpr Step loweringSteps[] = {
     {"convert-to-llvm", call<convertToLLVM>},
     {"check-lowered", call<checkLowered>},
     {"declare-shared-memory", call<declareSharedMemory>, Step::Nvidia},
+    {"keep-open-results", call<keepOpenResults>, Step::Nvidia},
     {"widen-parameters", call<widenParameters>, Step::Device},
     {"verify", call<verifyKernels>, Step::Device},
     {"keep-only-positions", call<keepOnlyPositions>},

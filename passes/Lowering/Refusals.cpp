@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "passes/Lowering/Rewrites.h"
 #include "llvm/ADT/SetVector.h"
@@ -33,6 +34,15 @@ static Type findWideFloat(Operation *op) {
   return {};
 }
 
+/// A float of fewer than 16 bits that `op` computes with atomically, or null.
+static Type findSmallAtomicFloat(Operation *op) {
+  auto update = dyn_cast<memref::AtomicRMWOp>(op);
+  if (!update || update.getKind() == arith::AtomicRMWKind::assign)
+    return {};
+  auto type = dyn_cast<FloatType>(update.getType());
+  return type && type.getWidth() < 16 ? type : Type();
+}
+
 LogicalResult gpulsp::checkDeviceOps(gpu::GPUModuleOp kernels) {
   bool isValid = true;
   kernels.walk([&](Operation *op) {
@@ -45,8 +55,28 @@ LogicalResult gpulsp::checkDeviceOps(gpu::GPUModuleOp kernels) {
       emitError(op->getLoc(), "'")
           << op->getName()
           << "' cannot be lowered; a GPU does not compute with " << wide;
+    else if (Type small = findSmallAtomicFloat(op))
+      emitError(op->getLoc(), "'")
+          << op->getName() << "' cannot be lowered; a GPU has no atomic "
+          << "arithmetic on " << small;
     else
       return;
+    isValid = false;
+  });
+  return success(isValid);
+}
+
+LogicalResult gpulsp::checkScopes(gpu::GPUModuleOp kernels, SiteTable &sites) {
+  bool isValid = true;
+  kernels.walk([&](Operation *op) {
+    auto scope = op->getAttrOfType<StringAttr>("syncscope");
+    if (!scope ||
+        llvm::is_contained({"", "singlethread", "block", "cluster", "device"},
+                           scope.strref()))
+      return;
+    sites.emitOpError(op->getLoc())
+        << "cannot be lowered for an NVIDIA GPU; it has no syncscope " << scope
+        << R"(, only "singlethread", "block", "cluster" and "device")";
     isValid = false;
   });
   return success(isValid);

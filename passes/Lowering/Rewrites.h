@@ -72,6 +72,8 @@ void unpinLoops(Operation *root);
 void widenParameters(gpu::GPUModuleOp kernels);
 /// The LLVM type in which a value of `type` travels to a kernel.
 Type getCarrierType(Type type);
+/// What the attributes of a lowered kernel demand of its launches.
+LaunchBounds getLaunchBounds(Operation *kernel);
 /// Converts `value` to its carrier type, or back.
 Value repack(ImplicitLocOpBuilder &builder, Value value, Type type);
 
@@ -86,6 +88,8 @@ LogicalResult distributeMappedLoops(gpu::GPUModuleOp kernels);
 
 /// Whether `function`, lowered or not, is a kernel.
 bool isKernel(Operation *function);
+/// Whether the driver defines a function of this name for every module.
+bool isProvidedByGpu(StringRef name);
 /// Renames the definitions whose names PTX cannot spell.
 LogicalResult legalizeNames(gpu::GPUModuleOp kernels);
 /// Renames the symbols that MLIR would take for library functions that it
@@ -95,10 +99,18 @@ LogicalResult freeLibraryNames(Operation *root);
 /// where its calls may differ in type from MLIR's.
 constexpr StringLiteral redeclarationPrefix = "gpulsp.declared.";
 
+// OpenResults.cpp
+
+/// Keeps the translation to LLVM IR from folding a conversion, shift or
+/// division of constants, which may have a result only on a GPU.
+void keepOpenResults(gpu::GPUModuleOp kernels);
+
 // Refusals.cpp
 
 LogicalResult checkDialects(ModuleOp module);
 LogicalResult checkDeviceOps(gpu::GPUModuleOp kernels);
+/// Refuses the scopes of atomics and fences that PTX lacks.
+LogicalResult checkScopes(gpu::GPUModuleOp kernels, SiteTable &sites);
 /// Refuses host code that MLIR has lowered for its own runtime library, of
 /// which ours has one function.
 LogicalResult checkHostOps(ModuleOp module);

@@ -172,8 +172,9 @@ LogicalResult RuntimeCaller::launch(gpu::LaunchFuncOp launch, Value stream) {
            << launch.getKernel() << " in a gpu.module";
   auto [entry, isNew] = kernelIndices.try_emplace(kernel, kernels.size());
   if (isNew)
-    kernels.push_back(
-        {kernel.getName().str(), moduleIndices[kernel->getParentOp()]});
+    kernels.push_back({.name = kernel.getName().str(),
+                       .module = moduleIndices[kernel->getParentOp()],
+                       .bounds = getLaunchBounds(kernel)});
 
   ValueRange operands = launch.getKernelOperands();
   SmallVector<Value> converted =
@@ -200,10 +201,12 @@ LogicalResult RuntimeCaller::launch(gpu::LaunchFuncOp launch, Value stream) {
   };
   for (Value size :
        {launch.getGridSizeX(), launch.getGridSizeY(), launch.getGridSizeZ(),
-        launch.getBlockSizeX(), launch.getBlockSizeY(), launch.getBlockSizeZ(),
-        launch.getClusterSizeX(), launch.getClusterSizeY(),
-        launch.getClusterSizeZ()})
+        launch.getBlockSizeX(), launch.getBlockSizeY(), launch.getBlockSizeZ()})
     add(size, 1);
+  std::array<int64_t, 3> own = kernels[entry->second].bounds.cluster;
+  add(launch.getClusterSizeX(), std::max<int64_t>(own[0], 1));
+  add(launch.getClusterSizeY(), std::max<int64_t>(own[1], 1));
+  add(launch.getClusterSizeZ(), std::max<int64_t>(own[2], 1));
   add(launch.getDynamicSharedMemorySize(), 0);
   call("gpulspLaunchKernel", {},
        {site, stream, getInt(entry->second, 32), spill(shape),

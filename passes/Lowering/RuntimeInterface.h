@@ -8,6 +8,7 @@
 #ifndef GPULSP_PASSES_LOWERING_RUNTIMEINTERFACE_H
 #define GPULSP_PASSES_LOWERING_RUNTIMEINTERFACE_H
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -33,6 +34,12 @@ struct LaunchShape {
   int64_t getBlockThreads() const { return block[0] * block[1] * block[2]; }
 };
 
+/// What a kernel demands of its launches. Zeros demand nothing.
+struct LaunchBounds {
+  std::array<int64_t, 3> block = {}, cluster = {};
+  int64_t maxThreads = 0, maxClusterBlocks = 0;
+};
+
 /// Lowered code names a kernel by its index in a table of these.
 struct KernelInfo {
   std::string name;
@@ -43,6 +50,7 @@ struct KernelInfo {
   std::vector<int64_t> sharedArrays;
   /// For the simulator: the size of its private arrays.
   int64_t privateBytes = 0;
+  LaunchBounds bounds = {};
 };
 
 /// A buffer that the entry function takes or returns.

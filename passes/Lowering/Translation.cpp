@@ -10,7 +10,9 @@
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "passes/Lowering/Atomics.h"
+#include "passes/Lowering/OpenResults.h"
 #include "passes/Lowering/Rewrites.h"
+#include "passes/Lowering/StackSlots.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -221,9 +223,8 @@ gpulsp::checkDeviceCalls(llvm::Module &module, SiteTable &sites,
   for (llvm::Function &function : module) {
     StringRef name = function.getName();
     if (!function.isDeclaration() || function.isIntrinsic() ||
-        llvm::is_contained({"vprintf", "__assertfail", "malloc", "free"},
-                           name) ||
-        name == subscriptMarker || name == useMarker || isProvided(function))
+        isProvidedByGpu(name) || name == subscriptMarker || name == useMarker ||
+        isProvided(function))
       continue;
     for (llvm::User *user : function.users())
       if (auto *call = dyn_cast<llvm::Instruction>(user)) {
@@ -270,6 +271,8 @@ LogicalResult gpulsp::optimizeForPtx(llvm::Module &module,
                                      StringRef libdevice, SiteTable &sites) {
   eraseCalls(module, subscriptMarker);
   eraseCalls(module, useMarker);
+  hoistReusableSlots(module);
+  defineConstantResults(module);
   if (!libdevice.empty() && findLibdeviceCall(module) &&
       failed(linkLibdevice(module, libdevice, sites)))
     return failure();

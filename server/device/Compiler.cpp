@@ -2,6 +2,7 @@
 
 #include "server/device/Compiler.h"
 #include "passes/Lowering/Pipeline.h"
+#include "passes/Lowering/StackSlots.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Simulate.h"
 #include "server/device/FloatModes.h"
@@ -178,6 +179,7 @@ static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
   if (!host)
     return failure();
   prepareHost(*host, main);
+  hoistReusableSlots(*host);
   if (failed(
           manifest.runsOnGpu && manifest.runsOnSimulator
               ? addSimulatorIfPossible(host, simulated, sites, manifest)

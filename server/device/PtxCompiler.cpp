@@ -1,6 +1,7 @@
 //===- PtxCompiler.cpp - From NVVM to PTX ---------------------------------===//
 
 #include "server/device/PtxCompiler.h"
+#include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/Translation.h"
 #include "server/device/FloatModes.h"
 #include "server/device/Libraries.h"
@@ -17,6 +18,8 @@ PtxCompiler::PtxCompiler(gpu::GPUModuleOp kernels, SiteTable &sites,
       machine(createPtxMachine(target.chip->name, target.ptxVersion)) {}
 
 std::unique_ptr<llvm::Module> PtxCompiler::optimize() {
+  if (failed(checkScopes(kernels, sites)))
+    return nullptr;
   std::unique_ptr<llvm::Module> code = translate(kernels, context, *machine);
   if (!code)
     return nullptr;

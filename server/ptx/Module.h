@@ -112,9 +112,8 @@ struct Function {
   /// Its instructions' sites are among these.
   SiteId firstSite = 0, lastSite = 0;
 
-  /// The rest is for kernels. What its directives ask for, or zeros.
-  std::array<int64_t, 3> maxThreads = {}, requiredThreads = {},
-                         requiredCluster = {};
+  /// The rest is for kernels.
+  LaunchBounds bounds;
   uint32_t parameterBytes = 0;
   /// By the index of the variable, from the start of the block's memory.
   std::vector<uint32_t> sharedOffsets;

@@ -145,11 +145,13 @@ void Reader::readTuning(Function &function) {
       if (&size == sizes.data() ? tokens.isAtLiteral() : tokens.take(","))
         size = uint16_t(tokens.readInteger());
     if (word == ".maxntid")
-      function.maxThreads = sizes;
+      function.bounds.maxThreads = sizes[0] * sizes[1] * sizes[2];
     else if (word == ".reqntid")
-      function.requiredThreads = sizes;
+      function.bounds.block = sizes;
     else if (word == ".reqnctapercluster")
-      function.requiredCluster = sizes;
+      function.bounds.cluster = sizes;
+    else if (word == ".maxclusterrank")
+      function.bounds.maxClusterBlocks = sizes[0];
     else if (word == ".blocksareclusters")
       tokens.refuse(concat("the CPU driver does not know '", word, '\''));
   }

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "server/runtime/Buffers.h"
+#include "server/runtime/LaunchBounds.h"
 #include "server/runtime/MemRefs.h"
 #include "server/runtime/Program.h"
 #include "server/runtime/Text.h"
@@ -130,6 +131,10 @@ void gpulspHostFree(char *data) {
 
 void gpulspLaunchKernel(SiteId site, Stream stream, uint32_t kernel,
                         const LaunchShape *shape, void **parameters) {
+  if (std::string why =
+          findBrokenBound(getManifest().kernels[kernel].bounds, *shape);
+      !why.empty())
+    fail(site, why, "launch-limit");
   getBackend().launch(site, stream, kernel, *shape, parameters);
   completeIfSynchronous(site, stream);
 }

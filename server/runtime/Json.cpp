@@ -10,8 +10,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, line, column, op)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, arch, grid, block, blockThreads,
                                    clusterBlocks, staticSharedBytes,
                                    sharedBytes, localBytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchBounds, block, cluster, maxThreads,
+                                   maxClusterBlocks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, module, sharedArrays,
-                                   privateBytes)
+                                   privateBytes, bounds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, elementType)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
                                    buffers, runsOnGpu, ptx, runsOnSimulator,

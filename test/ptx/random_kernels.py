@@ -150,6 +150,38 @@ class Kernel:
             value = self.arith("select", source, inside, value, bound)
         return self.cast("fptosi", value, source, type)
 
+    def hide(self, value, type):
+        """The same value, of which the optimiser knows nothing."""
+        offset, width = self.constant(0, "i32"), self.constant(32, "i32")
+        result, valid = self.name(), self.name()
+        self.do(f"{result}, {valid} = gpu.shuffle xor {value}, {offset}, {width} : {type}")
+        return result
+
+    def make_out_of_range(self, type):
+        """A result that LLVM leaves open, and the instruction of PTX does not."""
+        if type in FLOATS:
+            return self.make_conversion(type)
+        if self.pick([0, 1]):
+            amount = self.arith("remui", type, self.any(type), self.constant(100, type))
+            operands = self.any(type), self.pick([amount, self.any(type)])
+            shift = self.pick(["shli", "shrui", "shrsi"])
+            result = self.arith(shift, type, *(self.hide(x, type) for x in operands))
+        else:
+            source = self.pick(list(FLOATS))
+            # Some lanes get an infinity or a NaN.
+            value = self.arith("divf", source, self.any(source), self.any(source))
+            scale = self.constant(self.pick([1, 1000, 60000]), source)
+            for _ in range(self.pick([1, 2, 4])):
+                value = self.arith("mulf", source, value, scale)
+            result = self.cast(self.pick(["fptosi", "fptoui"]), self.hide(value, source), source, type)
+        # LLVM takes the rest of a register for the extension of a narrow result.
+        memref, array = f"memref<{THREADS}x{type}, {SHARED}>", f"%static{type}"
+        self.do(f"memref.store {result}, {array}[%tx] : {memref}")
+        self.do("gpu.barrier")
+        result = self.op(f"memref.load {array}[{self.below(THREADS)}] : {memref}")
+        self.do("gpu.barrier")
+        return result
+
     def make_select(self, type):
         return self.arith("select", type, self.make_condition(), self.any(type), self.any(type))
 
@@ -246,6 +278,7 @@ class Kernel:
         if self.depth == 0:
             makers += [self.make_private, self.make_shared, self.make_shuffle]
             makers += [self.make_reduction, self.make_atomic]
+            makers += 2 * [self.make_out_of_range]
         type = self.pick([*BITS, "i32", "i32", "f32"])
         self.values[type].append(value := self.pick(makers)(type))
         return value, type

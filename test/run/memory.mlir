@@ -35,7 +35,7 @@ func.func @wild(%far: index, %data: memref<4xindex>, %good: memref<4xindex>) {
     memref.store %tx, %own[%far] : memref<4xindex, #gpu.address_space<private>>
     // WILD: .mlir:[[#@LINE+1]]:13: error: {{.*}} (4 times) [out-of-bounds]
     %zero = memref.load %tile[%far] : memref<4xindex, #shared>
-    %q = arith.divui %tx, %zero : index
+    %q = arith.remui %tx, %zero : index
     memref.store %q, %good[%tx] : memref<4xindex>
     gpu.terminator
   }

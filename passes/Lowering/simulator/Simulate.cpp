@@ -2,8 +2,10 @@
 
 #include "passes/Lowering/simulator/Simulate.h"
 #include "passes/Lowering/Rewrites.h"
+#include "passes/Lowering/StackSlots.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Hooks.h"
+#include "passes/Lowering/simulator/Values.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -65,32 +67,13 @@ static void replaceLibdevice(llvm::Module &module) {
   }
 }
 
-/// Leaves only plain loads and stores, and nothing that traps only on a CPU.
+/// Leaves only plain loads and stores.
 static void simplifyInstructions(llvm::Function &function) {
   SmallVector<llvm::Instruction *> all(
       llvm::make_pointer_range(llvm::instructions(function)));
   llvm::TargetTransformInfo costs(function.getDataLayout());
   for (llvm::Instruction *instruction : all) {
-    if (instruction->isIntDivRem()) {
-      llvm::IRBuilder<> builder(instruction);
-      llvm::Value *divisor = instruction->getOperand(1);
-      llvm::Type *type = divisor->getType();
-      llvm::Value *traps = builder.CreateIsNull(divisor);
-      if (instruction->getOpcode() == llvm::Instruction::SDiv ||
-          instruction->getOpcode() == llvm::Instruction::SRem) {
-        auto lowest =
-            llvm::APInt::getSignedMinValue(type->getScalarSizeInBits());
-        traps = builder.CreateOr(
-            traps,
-            builder.CreateAnd(
-                builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type)),
-                builder.CreateICmpEQ(instruction->getOperand(0),
-                                     llvm::ConstantInt::get(type, lowest))));
-      }
-      instruction->setOperand(
-          1, builder.CreateSelect(traps, llvm::ConstantInt::get(type, 1),
-                                  divisor));
-    } else if (auto *address = dyn_cast<llvm::GetElementPtrInst>(instruction)) {
+    if (auto *address = dyn_cast<llvm::GetElementPtrInst>(instruction)) {
       // A bad address must reach its check, not be optimized away.
       address->setNoWrapFlags(llvm::GEPNoWrapFlags::none());
     } else if (isa<llvm::MemIntrinsic>(instruction)) {
@@ -166,6 +149,8 @@ static LogicalResult instrument(llvm::Module &module,
   for (llvm::Function *function : llvm::make_pointer_range(module)) {
     if (function->isDeclaration())
       continue;
+    // Inlining would fold what LLVM leaves open.
+    computeAsGpu(*function);
     // Inlined code tells its calls apart when requests are counted.
     function->setAttributes({});
     function->setCallingConv(llvm::CallingConv::C);
@@ -190,7 +175,10 @@ static LogicalResult instrument(llvm::Module &module,
     if (function.isDeclaration())
       continue;
     HookBuilder builder(function, sites);
+    // They move last, so that each round still starts with a new array.
+    SmallVector<llvm::AllocaInst *> reusable = findReusableSlots(function);
     hookAccesses(builder);
+    hoistSlots(reusable);
     isValid &= succeeded(hookIntrinsics(builder));
   }
   return llvm::success(isValid);

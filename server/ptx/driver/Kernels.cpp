@@ -1,6 +1,7 @@
 //===- Kernels.cpp - Loading modules, and launching their kernels ---------===//
 
 #include "server/ptx/driver/Context.h"
+#include "server/runtime/LaunchBounds.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Limits.h"
 #include <cstring>
@@ -74,11 +75,10 @@ static Kernel &findKernel(Context &context, CUfunction handle) {
 }
 
 static int64_t getMaxThreads(const Kernel &kernel) {
-  const Function &function = kernel.function;
-  for (auto [x, y, z] : {function.requiredThreads, function.maxThreads})
-    if (x)
-      return x * y * z;
-  return kernel.limits.blockThreads;
+  const LaunchBounds &bounds = kernel.function.bounds;
+  if (auto [x, y, z] = bounds.block; x)
+    return x * y * z;
+  return bounds.maxThreads ? bounds.maxThreads : kernel.limits.blockThreads;
 }
 
 static std::string findLaunchFault(const Kernel &kernel,
@@ -98,21 +98,7 @@ static std::string findLaunchFault(const Kernel &kernel,
     return concat("the size of dynamic workgroup memory is ",
                   shape.dynamicSharedBytes, ", but without cuFuncSetAttribute ",
                   "for more, the kernel allows ", kernel.maxDynamicSharedBytes);
-  if (function.requiredThreads[0] &&
-      !std::ranges::equal(function.requiredThreads, shape.block))
-    return concat("the block's size is ", joinWith(shape.block, "x"),
-                  ", but the kernel requires ",
-                  joinWith(function.requiredThreads, "x"));
-  if (function.requiredCluster[0] &&
-      !std::ranges::equal(function.requiredCluster, shape.cluster))
-    return concat("the cluster's size is ", joinWith(shape.cluster, "x"),
-                  ", but the kernel requires ",
-                  joinWith(function.requiredCluster, "x"));
-  if (shape.getBlockThreads() > getMaxThreads(kernel))
-    return concat("the number of threads in a block is ",
-                  shape.getBlockThreads(), ", but the kernel allows ",
-                  getMaxThreads(kernel));
-  return "";
+  return runtime::findBrokenBound(function.bounds, shape);
 }
 
 /// `extra` lists a buffer of all parameters (1) and its size (2), up to a 0.
@@ -281,8 +267,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction handle,
         {config->blockDimX, config->blockDimY, config->blockDimZ},
         {1, 1, 1},
         config->sharedMemBytes};
-    if (kernel.function.requiredCluster[0])
-      std::ranges::copy(kernel.function.requiredCluster, shape.cluster);
+    if (kernel.function.bounds.cluster[0])
+      std::ranges::copy(kernel.function.bounds.cluster, shape.cluster);
     for (auto &attribute : std::span(config->attrs, config->numAttrs))
       if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
         auto [x, y, z] = attribute.value.clusterDim;

@@ -26,6 +26,34 @@ gpu.module @m {
     gpu.return
   }
 
+  // RUN: %{refuses} %(line+1) | %{once} SMALL
+  gpu.func @small(%out: memref<f8E4M3FN>, %x: f8E4M3FN) kernel {
+    // SMALL: .mlir:[[#@LINE+1]]:12: error: 'memref.atomic_rmw' cannot be lowered; a GPU has no atomic arithmetic on 'f8E4M3FN'
+    %old = memref.atomic_rmw addf %x, %out[] : (f8E4M3FN, memref<f8E4M3FN>) -> f8E4M3FN
+    gpu.return
+  }
+
+  // The simulator takes such a scope for the widest.
+  // RUN: mlir-gpu-lsp run --on sim %s --entry scope
+  // RUN: %{refuses} %(line+1) | %{once} SCOPE
+  gpu.func @scope() kernel {
+    // SCOPE: .mlir:[[#@LINE+1]]:5: error: 'llvm.fence' cannot be lowered for an NVIDIA GPU; it has no syncscope "galaxy"
+    llvm.fence syncscope("galaxy") seq_cst
+    gpu.return
+  }
+
+  // AMD's scopes are no cause.
+  // RUN: %show-ptx %s --line %(line+4) | FileCheck %s --check-prefix=AMD
+  // AMD: fence.sc.gpu
+  // AMD: fence.acq_rel.cta
+  // AMD: fence.sc.sys
+  gpu.func @amd() kernel {
+    llvm.fence syncscope("agent") seq_cst
+    llvm.fence syncscope("workgroup-one-as") acq_rel
+    llvm.fence syncscope("one-as") seq_cst
+    gpu.return
+  }
+
   // RUN: %{refuses} %(line+1) | %{once} DIALECT
   gpu.func @dialect() kernel {
     // DIALECT: .mlir:[[#@LINE+1]]:5: error: 'amdgpu.lds_barrier' cannot be lowered for an NVIDIA GPU; there is no lowering for the 'amdgpu' dialect

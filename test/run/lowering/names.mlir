@@ -76,4 +76,11 @@ gpu.module @reserved {
   gpu.func @WARP_SZ() kernel {
     gpu.return
   }
+
+  // RUN: %sim %s --entry vprintf | FileCheck %s --check-prefix=KERNEL
+  // KERNEL: printed by vprintf
+  gpu.func @vprintf() kernel {
+    gpu.printf "printed by vprintf\n"
+    gpu.return
+  }
 }
