@@ -123,6 +123,9 @@ enum class WarpOp : uint32_t {
   Xor,
 };
 
+/// What makes a value from an absent lane matter.
+enum class TaintUse : uint32_t { Store, Print, Branch, Address, Other };
+
 /// What a barrier makes of its threads' predicates.
 enum class BarrierOp : uint32_t { Count, All, Any };
 

@@ -1,6 +1,7 @@
 //===- Control.cpp - Threads, branches and calls --------------------------===//
 
 #include "server/ptx/Decoder.h"
+#include "server/ptx/Tracking.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Intrinsics.h"
 #include <alloca.h>
@@ -43,6 +44,14 @@ static std::span<char> getBytes(Frame &frame, const Parameter &parameter) {
 
 static void copyBytes(std::span<char> to, std::span<char> from) {
   std::memcpy(to.data(), from.data(), std::min(to.size(), from.size()));
+}
+
+/// Copies an argument or a result.
+static void pass(ThreadState &thread, std::span<char> to,
+                 std::span<char> from) {
+  copyBytes(to, from);
+  if (thread.taints)
+    thread.taints->copy(to, from);
 }
 
 namespace {
@@ -102,14 +111,17 @@ static void runFunction(const Function &function, ThreadState &thread,
 
   Frame frame = {slots, function.code.data(), function, thread};
   for (size_t i = 0; call && i < function.parameters.size(); ++i)
-    copyBytes(getBytes(frame, function.parameters[i]), call->getArgument(i));
+    pass(thread, getBytes(frame, function.parameters[i]), call->getArgument(i));
+  followTaints(frame);
   while (const Instruction *instruction = frame.next) {
     ++frame.next;
     if ((slots[instruction->guard] & 1) != instruction->isGuardNegated)
       instruction->execute(frame, *instruction);
   }
   for (size_t i = 0; call && i < call->getNumResults(); ++i)
-    copyBytes(call->getResult(i), getBytes(frame, function.results[i]));
+    pass(thread, call->getResult(i), getBytes(frame, function.results[i]));
+  if (thread.taints)
+    thread.taints->forget({reinterpret_cast<char *>(slots), bytes});
   currentThread->privateArrays.resize(numArrays);
   thread.allocaEnd = allocaEnd;
 }
@@ -143,8 +155,15 @@ bool ptx::isBuiltIn(std::string_view name) {
 static uint64_t callBuiltIn(std::string_view name, const Call &call) {
   SiteId site = call.instruction.site;
   char *first = call.get<char *>(0);
-  if (name == "vprintf")
-    return gpulspPrintf(first, call.get<char *>(1));
+  if (name == "vprintf") {
+    int32_t numArguments;
+    std::span<const char> printed =
+        runtime::printFormatted(first, call.get<char *>(1), numArguments);
+    if (const runtime::PrivateTaints *taints = call.caller.thread.taints)
+      if (runtime::Taint taint = taints->find(printed))
+        gpulspUseTainted(site, TaintUse::Print, taint.origin);
+    return numArguments;
+  }
   if (name == "malloc") {
     // A GPU's heap is small, and a request that does not fit gives null.
     uint64_t bytes = call.get<uint64_t>(0);
@@ -168,11 +187,13 @@ static void executeCall(Frame &f, const Instruction &i) {
       call.getNumArguments() != callee->parameters.size() ||
       (callee->code.empty() && !isBuiltIn(callee->name)))
     runtime::trap(i.site, concat("cannot call '", callee->name, "' like this"));
-  if (!callee->code.empty())
-    return runFunction(*callee, f.thread, &call);
+  if (!callee->code.empty()) {
+    runFunction(*callee, f.thread, &call);
+    return followTaints(f);
+  }
   uint64_t result = callBuiltIn(callee->name, call);
   if (call.getNumResults())
-    copyBytes(call.getResult(0), {reinterpret_cast<char *>(&result), 8});
+    pass(f.thread, call.getResult(0), {reinterpret_cast<char *>(&result), 8});
 }
 
 static void decodeCall(Decoder &d) {

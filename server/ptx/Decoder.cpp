@@ -36,8 +36,35 @@ void Decoder::decode(std::string_view name, Slot guardSlot, bool isNegated) {
     tokens.refuseToken(concat("the end of '", spelling, '\''));
   tokens.next();
   // One that is given nothing to execute has no effect here.
-  if (execute)
-    names.getFunction().code.push_back(std::move(*this));
+  if (!execute)
+    return;
+  flow.kind = classify();
+  if (!site && guard != trueSlot && flow.kind >= Flow::Branches)
+    addSite();
+  names.getFunction().flows.push_back(std::move(flow));
+  names.getFunction().code.push_back(std::move(*this));
+}
+
+Flow::Kind Decoder::classify() const {
+  auto isAmong = [&](Words words) {
+    return std::ranges::count(words, mnemonic) != 0;
+  };
+  if (isAmong({"ld", "ldu", "st"}))
+    return mnemonic == "st" ? Flow::Stores : Flow::Loads;
+  if (isAmong({"bra", "call"}))
+    return mnemonic == "bra" ? Flow::Branches : Flow::Calls;
+  if (isAmong({"shfl", "vote", "match", "redux"}))
+    return Flow::Exchanges;
+  if (site || flow.results.empty())
+    return Flow::Uses;
+  bool isInteger = !type.isFloat() && !sourceType.isFloat();
+  if (isAmong({"mov", "selp", "and", "or", "xor", "not", "lop3", "shl", "shr",
+               "shf", "prmt", "bfe", "bfi"}) ||
+      (mnemonic == "cvt" && (isInteger || type.lanes == 2)))
+    return Flow::MovesBits;
+  if (isInteger && isAmong({"mul", "mad"}))
+    return Flow::Multiplies;
+  return type.lanes == 2 ? Flow::MixesHalves : Flow::Mixes;
 }
 
 void Decoder::check(bool isKnown) const {
@@ -132,6 +159,7 @@ void Decoder::beginOperand() {
 
 Slot Decoder::precede(decltype(execute) operation, std::vector<Slot> sources) {
   Slot result = names.addSlots();
+  names.getFunction().flows.push_back({Flow::Mixes, {{result}}, sources});
   sources.insert(sources.begin(), result);
   names.getFunction().code.push_back({operation, std::move(sources)});
   return result;
@@ -221,6 +249,10 @@ Slot Decoder::readElement(const Symbol &symbol) {
 }
 
 Slot Decoder::readSource(Type wanted) {
+  return flow.sources.emplace_back(readValue(wanted));
+}
+
+Slot Decoder::readValue(Type wanted) {
   if (tokens.isAtLiteral())
     return names.getConstant(tokens.readLiteral().getBits(wanted));
   bool isNegated = tokens.take("!");
@@ -244,12 +276,13 @@ Slot Decoder::readSource(Type wanted) {
 
 Slot Decoder::readResult() {
   if (tokens.take("_"))
-    return sinkSlot;
+    return flow.results.emplace_back(sinkSlot, 0).slot;
   std::string_view name = tokens.readName();
   const Symbol &symbol = names.get(name);
   if (symbol.kind != Symbol::Register)
     tokens.refuse(concat('\'', name, "' is no register"));
-  return readElement(symbol);
+  uint64_t bits = ~uint64_t(0) >> (64 - std::min(symbol.bits, 64u));
+  return flow.results.emplace_back(readElement(symbol), bits).slot;
 }
 
 void Decoder::addResult() {
@@ -273,7 +306,7 @@ void Decoder::addSources(unsigned number, Type wanted) {
 
 void Decoder::skipSource() {
   beginOperand();
-  readSource(u64);
+  readValue(u64);
 }
 
 unsigned Decoder::addGroup(const std::function<Slot()> &readOne) {
@@ -286,9 +319,16 @@ unsigned Decoder::addGroup(const std::function<Slot()> &readOne) {
     after.next();
     bool isWhole = symbol && symbol->kind == Symbol::Register &&
                    !after.peek().starts_with('.');
-    Slot first = readOne();
-    for (unsigned i = 0; i < (isWhole ? symbol->numSlots : 1); ++i)
+    size_t numResults = flow.results.size();
+    Slot first = operands.emplace_back(readOne());
+    bool isResult = flow.results.size() > numResults;
+    for (unsigned i = 1; isWhole && i < symbol->numSlots; ++i) {
       operands.push_back(first + i);
+      if (isResult)
+        flow.results.push_back({first + i, flow.results.back().bits});
+      else
+        flow.sources.push_back(first + i);
+    }
   } while (isList && tokens.take(","));
   if (isList)
     tokens.expect("}");
@@ -326,6 +366,7 @@ void Decoder::addAddress() {
   }
   bool hasOffset = tokens.take("+") || tokens.peek() == "-";
   operands.push_back(names.getConstant(hasOffset ? tokens.readInteger() : 0));
+  flow.addresses.emplace_back(operands.end()[-2], operands.back());
   tokens.expect("]");
   if (!site)
     addSite();

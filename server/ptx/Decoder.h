@@ -74,6 +74,8 @@ public:
 private:
   Slot readResult();
   Slot readElement(const Symbol &symbol);
+  Slot readValue(Type type);
+  Flow::Kind classify() const;
   Slot readSpecialRegister(std::string_view name);
   /// Has a further instruction compute a value first.
   Slot precede(decltype(execute) operation, std::vector<Slot> sources);
@@ -84,6 +86,7 @@ private:
   std::string spelling;
   std::vector<std::string_view> modifiers;
   bool isAtFirstOperand = true;
+  Flow flow;
 };
 
 using InstructionSet =

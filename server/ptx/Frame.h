@@ -10,6 +10,7 @@
 #define GPULSP_SERVER_PTX_FRAME_H
 
 #include "server/ptx/Module.h"
+#include "server/runtime/simulator/Taints.h"
 
 namespace mlir::gpulsp::ptx {
 
@@ -29,6 +30,8 @@ struct ThreadState {
   bool carry = false;
   uint64_t clock = 0;
   SiteId lastAccess = 0;
+  /// Of its registers and local memory. Null until it has had one.
+  runtime::PrivateTaints *taints = nullptr;
 };
 
 /// One call of a function.
@@ -62,6 +65,8 @@ struct Frame {
     bool operator==(const Round &) const = default;
   } lastRound = {};
   size_t roundsUntilCheck = 64;
+  /// Whether `followTaints` is running it.
+  bool isFollowed = false;
 };
 
 /// Where a block's memory starts in the shared space.

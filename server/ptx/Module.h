@@ -62,6 +62,39 @@ struct Instruction {
   double (*compute)(const Instruction &, double, double, double) = nullptr;
 };
 
+/// How an instruction passes on what comes of an absent lane.
+struct Flow {
+  enum Kind : uint8_t {
+    /// Each bit of a result may depend on each bit of a source.
+    Mixes,
+    /// The same, within each half of a word.
+    MixesHalves,
+    /// The same, unless another source is zero.
+    Multiplies,
+    /// Each bit of a result depends on few bits of the sources.
+    MovesBits,
+    Loads,
+    Stores,
+    Branches,
+    Calls,
+    /// Among the lanes of a warp.
+    Exchanges,
+    /// Has any other effect, to which all its sources matter.
+    Uses,
+  };
+  struct Result {
+    Slot slot;
+    /// The bits that its register has.
+    uint64_t bits = ~uint64_t(0);
+  };
+
+  Kind kind = Mixes;
+  std::vector<Result> results = {};
+  std::vector<Slot> sources = {};
+  /// The base and the offset of each.
+  std::vector<std::pair<Slot, Slot>> addresses = {};
+};
+
 /// A slot whose value is known only when its function starts.
 struct Binding {
   enum Kind : uint8_t {
@@ -100,6 +133,8 @@ struct Function {
 
   /// Empty if the function is only declared.
   std::vector<Instruction> code;
+  /// One for each instruction.
+  std::vector<Flow> flows;
   std::vector<uint64_t> initialSlots = {1, 0};
   std::vector<Binding> bindings;
   std::vector<const Function *> callees;

@@ -30,6 +30,8 @@ struct Symbol {
   uint32_t bytes = 0;
   /// A vector register has a slot for each element, and a `.b128` has two.
   uint32_t numSlots = 1;
+  /// Of each element of a register.
+  uint32_t bits = 64;
   Function *function = nullptr;
   std::vector<std::string_view> labels = {};
 };

@@ -201,6 +201,7 @@ void Reader::readBody(Function &function) {
   }
   tokens.next();
   function.code.push_back({.execute = executeReturn});
+  function.flows.push_back({Flow::Uses});
   dropUnusedAtomicResults(function);
   excuseFirstGuesses(function);
 }

@@ -55,7 +55,8 @@ Symbol &VariableReader::declareRegister(const Declaration &declaration) {
   Symbol symbol = {
       .kind = Symbol::Register,
       .bytes = std::max(declaration.getBytes(), 1u),
-      .numSlots = declaration.type.bits == 128 ? 2 : declaration.numElements};
+      .numSlots = declaration.type.bits == 128 ? 2 : declaration.numElements,
+      .bits = declaration.type.bits * declaration.type.lanes};
   std::string_view name = tokens.readName();
   if (tokens.take("<")) {
     symbol.kind = Symbol::Registers;

@@ -1,17 +1,30 @@
 //===- Warps.cpp - Barriers, and what the lanes of a warp do together -----===//
 
 #include "server/ptx/Decoder.h"
+#include "server/ptx/Tracking.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Intrinsics.h"
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::ptx;
 
-/// Carries out `op` among the lanes that the last operand names.
+/// Carries out `op` among the lanes that the last operand names. `taint` is
+/// that of `value`, and becomes that of the result.
 static uint64_t meet(Frame &f, const Instruction &i, WarpOp op,
-                     uint32_t value = 0, uint32_t offset = 0,
+                     runtime::Taint &taint, uint32_t value, uint32_t offset = 0,
                      uint32_t clamp = 0) {
-  return gpulspWarpOp(i.site, op, f[i.operands.back()], value, offset, clamp);
+  runtime::WarpResult result =
+      gpulspWarpOp(i.site, op, f[i.operands.back()], value, offset, clamp,
+                   taint.bits, taint.origin);
+  taint = {result.taintedBits, result.origin};
+  return result.value;
+}
+
+/// For a value that no taint can have.
+static uint64_t meet(Frame &f, const Instruction &i, WarpOp op,
+                     uint32_t value = 0) {
+  runtime::Taint none = {};
+  return meet(f, i, op, none, value);
 }
 
 static void addMask(Decoder &d) {
@@ -28,10 +41,12 @@ static void decodeShuffle(Decoder &d) {
   d.addSources(3, u32);
   addMask(d);
   d.execute = [](Frame &f, const Instruction &i) {
-    uint64_t result = meet(f, i, WarpOp(i.variant), f[i.operands[2]],
+    runtime::Taint taint = getTaint(f, i.operands[2]);
+    uint64_t result = meet(f, i, WarpOp(i.variant), taint, f[i.operands[2]],
                            f[i.operands[3]], f[i.operands[4]]);
     f[i.operands[0]] = result;
     f[i.operands[1]] = result >> 32 & 1;
+    finishExchange(f, i, taint);
   };
 }
 
@@ -44,7 +59,10 @@ static void decodeVote(Decoder &d) {
   d.addSource(pred);
   addMask(d);
   d.execute = [](Frame &f, const Instruction &i) {
-    f[i.operands[0]] = meet(f, i, WarpOp(i.variant), f[i.operands[1]] & 1);
+    runtime::Taint taint = getTaint(f, i.operands[1]);
+    f[i.operands[0]] =
+        meet(f, i, WarpOp(i.variant), taint, f[i.operands[1]] & 1);
+    finishExchange(f, i, taint);
   };
 }
 
@@ -58,12 +76,14 @@ static void decodeMatch(Decoder &d) {
   addMask(d);
   d.execute = [](Frame &f, const Instruction &i) {
     uint64_t value = f[i.operands[2]];
-    uint32_t same = meet(f, i, WarpOp::MatchAny, value);
+    runtime::Taint taint = getTaint(f, i.operands[2]).spreadTo(UINT32_MAX);
+    uint32_t same = meet(f, i, WarpOp::MatchAny, taint, value);
     if (i.type.bits == 64)
       same &= meet(f, i, WarpOp::MatchAny, value >> 32);
     bool isAll = i.variant && same == meet(f, i, WarpOp::Ballot, 1);
     f[i.operands[0]] = i.variant && !isAll ? 0 : same;
     f[i.operands[1]] = isAll;
+    finishExchange(f, i, taint);
   };
 }
 
@@ -79,7 +99,9 @@ static void decodeReduction(Decoder &d) {
   d.addSource(u32);
   addMask(d);
   d.execute = [](Frame &f, const Instruction &i) {
-    f[i.operands[0]] = meet(f, i, WarpOp(i.variant), f[i.operands[1]]);
+    runtime::Taint taint = getTaint(f, i.operands[1]);
+    f[i.operands[0]] = meet(f, i, WarpOp(i.variant), taint, f[i.operands[1]]);
+    finishExchange(f, i, taint);
   };
 }
 

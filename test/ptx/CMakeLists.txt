@@ -13,5 +13,6 @@ gpulsp_add_python_test(kernels test_integers test_floats test_programs
 gpulsp_add_python_test(rules test_rules)
 gpulsp_add_python_test(examples test_parity.Examples)
 gpulsp_add_python_test(random test_parity.RandomKernels)
+gpulsp_add_python_test(random-lanes test_lanes)
 gpulsp_add_python_test(corpus test_parity.Corpus)
 set_tests_properties(ptx-corpus PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")

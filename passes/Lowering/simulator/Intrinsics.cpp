@@ -1,6 +1,7 @@
 //===- Intrinsics.cpp - Handing intrinsics to the simulator ---------------===//
 
 #include "passes/Lowering/simulator/Hooks.h"
+#include "passes/Lowering/simulator/WarpCall.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -61,57 +62,6 @@ static Value *lowerBarrier(HookBuilder &builder, CallInst &call,
   return reduces ? builder.CreateTrunc(result, call.getType()) : result;
 }
 
-static Value *lowerWarpOp(HookBuilder &builder, CallInst &call,
-                          StringRef name) {
-  using enum WarpOp;
-  auto op = llvm::StringSwitch<std::optional<WarpOp>>(name)
-                .Case("bar.warp.sync", Sync)
-                .StartsWith("shfl.sync.idx.", ShuffleIndex)
-                .StartsWith("shfl.sync.up.", ShuffleUp)
-                .StartsWith("shfl.sync.down.", ShuffleDown)
-                .StartsWith("shfl.sync.bfly.", ShuffleXor)
-                .Case("vote.ballot.sync", Ballot)
-                .Case("vote.all.sync", All)
-                .Case("vote.any.sync", Any)
-                .Case("vote.uni.sync", Uniform)
-                .Case("match.any.sync.i32", MatchAny)
-                .Case("redux.sync.add", Add)
-                .Case("redux.sync.min", Min)
-                .Case("redux.sync.max", Max)
-                .Case("redux.sync.umin", UnsignedMin)
-                .Case("redux.sync.umax", UnsignedMax)
-                .Case("redux.sync.and", And)
-                .Case("redux.sync.or", Or)
-                .Case("redux.sync.xor", Xor)
-                .Default(std::nullopt);
-  if (!op)
-    return nullptr;
-
-  llvm::Type *word = builder.getInt32Ty();
-  SmallVector<Value *> arguments = {builder.getSite(),
-                                    builder.getInt32(uint32_t(*op))};
-  for (Value *operand : call.args())
-    arguments.push_back(builder.CreateZExtOrBitCast(operand, word));
-  // Only `redux` takes its value before its lanes.
-  if (name.starts_with("redux."))
-    std::swap(arguments[2], arguments[3]);
-  arguments.resize(6, builder.getInt32(0));
-  Value *both =
-      builder.callHook("gpulspWarpOp", builder.getInt64Ty(), arguments);
-  if (call.getType()->isVoidTy())
-    return both;
-
-  Value *value = builder.CreateTrunc(both, word);
-  auto *pair = dyn_cast<llvm::StructType>(call.getType());
-  if (!pair)
-    return builder.CreateTruncOrBitCast(value, call.getType());
-  Value *result = builder.CreateInsertValue(
-      llvm::PoisonValue::get(pair),
-      builder.CreateBitCast(value, pair->getElementType(0)), 0);
-  return builder.CreateInsertValue(
-      result, builder.CreateIsNotNull(builder.CreateLShr(both, 32)), 1);
-}
-
 static Value *lowerAsyncCopy(HookBuilder &builder, CallInst &call,
                              StringRef name) {
   auto commit = [&] {
@@ -162,7 +112,10 @@ static Value *lowerIntrinsic(HookBuilder &builder, CallInst &call,
   if (name.starts_with("rcp.approx."))
     return builder.CreateFDiv(llvm::ConstantFP::get(call.getType(), 1),
                               call.getArgOperand(0));
-  return lowerWarpOp(builder, call, name);
+  if (std::optional<WarpCall> warpCall = WarpCall::match(call))
+    return warpCall->lower(builder, builder.getInt32(0), builder.getInt32(0))
+        .value;
+  return nullptr;
 }
 
 /// Nothing if `call` can stay as it is.

@@ -5,6 +5,7 @@
 #include "passes/Lowering/StackSlots.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Hooks.h"
+#include "passes/Lowering/simulator/Tracking.h"
 #include "passes/Lowering/simulator/Values.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -175,11 +176,13 @@ static LogicalResult instrument(llvm::Module &module,
     if (function.isDeclaration())
       continue;
     HookBuilder builder(function, sites);
+    SmallVector<TaintCheck> checks = trackAbsentLanes(builder);
     // They move last, so that each round still starts with a new array.
     SmallVector<llvm::AllocaInst *> reusable = findReusableSlots(function);
     hookAccesses(builder);
     hoistSlots(reusable);
     isValid &= succeeded(hookIntrinsics(builder));
+    guardChecks(checks);
   }
   return llvm::success(isValid);
 }

@@ -75,9 +75,10 @@ std::vector<RunMarks::Mark> RunMarks::getMarks(Event::Kind kind) const {
 
 void RunMarks::addFindings(std::vector<Finding> &findings) const {
   static constexpr StringLiteral known[] = {
-      "data-race",    "deadlock",  "divergent-barrier", "host-memory",
-      "launch-limit", "lowering",  "misaligned",        "out-of-bounds",
-      "run-failed",   "too-large", "uninitialized-read"};
+      "data-race",   "deadlock",     "divergent-barrier",
+      "host-memory", "invalid-lane", "launch-limit",
+      "lowering",    "misaligned",   "out-of-bounds",
+      "run-failed",  "too-large",    "uninitialized-read"};
   for (const Mark &mark : getMarks(Event::Kind::Error)) {
     // Other codes are those of errors that reading the text finds anyway.
     const StringLiteral *code = llvm::find(known, mark.event.code);

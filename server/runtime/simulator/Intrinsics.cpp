@@ -17,11 +17,13 @@ struct WarpOperands {
   uint32_t value;
   /// Of a shuffle: the lane or distance, and PTX's packed segment and clamp.
   uint32_t offset, clamp;
+  /// Of `value`, and of the result.
+  Taint sent, received;
 };
 } // namespace
 
-static const WarpOperands &getOperands(const Thread &thread) {
-  return *static_cast<const WarpOperands *>(thread.operands);
+static WarpOperands &getOperands(const Thread &thread) {
+  return *static_cast<WarpOperands *>(thread.operands);
 }
 
 /// The bits of a shuffle's result above its value.
@@ -30,7 +32,7 @@ static constexpr uint64_t sourceIsAbsent = uint64_t(1) << 33;
 
 static uint64_t shuffle(WarpOp op, const Thread &thread, std::span<Thread> warp,
                         uint32_t lanes) {
-  auto [value, offset, clamp] = getOperands(thread);
+  auto &[value, offset, clamp, sent, received] = getOperands(thread);
   int lane = thread.getLane(), distance = offset % warpSize;
   int segment = clamp >> 8 & 31;
   int first = lane & segment, bound = first | (clamp & 31 & ~segment);
@@ -38,10 +40,16 @@ static uint64_t shuffle(WarpOp op, const Thread &thread, std::span<Thread> warp,
                : op == WarpOp::ShuffleDown ? lane + distance
                : op == WarpOp::ShuffleXor  ? lane ^ distance
                                            : first | (distance & ~segment);
-  if (op == WarpOp::ShuffleUp ? source < bound : source > bound)
+  if (op == WarpOp::ShuffleUp ? source < bound : source > bound) {
+    received = sent;
     return value;
-  if (!(lanes >> source & 1))
+  }
+  if (!(lanes >> source & 1)) {
+    received = Taint::ofAbsentLane(thread.site, source,
+                                   thread.warpLanes >> source & 1);
     return sourceIsInRange | sourceIsAbsent | value;
+  }
+  received = getOperands(warp[source]).sent;
   return sourceIsInRange | getOperands(warp[source]).value;
 }
 
@@ -53,6 +61,7 @@ static void checkAbsentSource(const Thread &thread, SiteId site) {
   if (block.hasTrapped ||
       (!op.starts_with("gpu.subgroup_") && op != "gpu.rotate"))
     return;
+  getOperands(thread).received = {};
   block.requireOrder();
   addFinding("divergent-barrier", site, 0, [&] {
     return concat(op, " in ", block.describe(block.number, thread.id),
@@ -117,14 +126,39 @@ static uint64_t evaluate(WarpOp op, const Thread &thread,
   }
 }
 
+/// The taint of the result of a vote, a match or a reduction.
+static Taint combineTaints(WarpOp op, std::span<Thread> warp, uint32_t lanes) {
+  Taint taint = {};
+  for (const Thread &thread : warp) {
+    if (!(lanes >> thread.getLane() & 1))
+      continue;
+    const WarpOperands &operands = getOperands(thread);
+    // One lane can settle these two.
+    if ((op == WarpOp::All || op == WarpOp::Any) && !operands.sent &&
+        operands.value == (op == WarpOp::Any))
+      return {};
+    taint |= operands.sent.spreadTo(
+        op == WarpOp::Ballot ? 1u << thread.getLane() : UINT32_MAX);
+  }
+  return taint;
+}
+
+static void evaluateAll(WarpOp op, std::span<Thread> warp, uint32_t lanes) {
+  Taint taint = op >= WarpOp::Ballot ? combineTaints(op, warp, lanes) : Taint();
+  for (Thread &thread : warp) {
+    if (!(lanes >> thread.getLane() & 1))
+      continue;
+    getOperands(thread).received = taint;
+    thread.result = evaluate(op, thread, warp, lanes);
+  }
+}
+
 /// One function for each operation, so that only like operations meet.
 static constexpr auto warpActions =
     []<size_t... Ops>(std::index_sequence<Ops...>) {
       return std::array<WarpAction, sizeof...(Ops)>{
           [](std::span<Thread> warp, uint32_t lanes) {
-            for (Thread &thread : warp)
-              if (lanes >> thread.getLane() & 1)
-                thread.result = evaluate(WarpOp(Ops), thread, warp, lanes);
+            evaluateAll(WarpOp(Ops), warp, lanes);
           }...};
     }(std::make_index_sequence<size_t(WarpOp::Xor) + 1>());
 
@@ -213,18 +247,23 @@ uint32_t gpulspActiveMask(SiteId site) {
   return currentThread->result;
 }
 
-uint64_t gpulspWarpOp(SiteId site, WarpOp op, uint32_t lanes, uint32_t value,
-                      uint32_t offset, uint32_t clamp) {
+WarpResult gpulspWarpOp(SiteId site, WarpOp op, uint32_t lanes, uint32_t value,
+                        uint32_t offset, uint32_t clamp, uint32_t taintedBits,
+                        uint32_t origin) {
   Thread &thread = *currentThread;
-  // `gpu.shuffle` sends lanes beyond its width here too.
-  if (!(lanes >> thread.getLane() & 1))
-    return value;
-  WarpOperands operands = {value, offset, clamp};
+  if (!(lanes >> thread.getLane() & 1)) [[unlikely]] {
+    reportAccess("invalid-lane", site,
+                 concat("has the mask 0x", std::hex, lanes, std::dec,
+                        ", which lacks its own lane, ", thread.getLane()));
+    return {value, 0, 0};
+  }
+  WarpOperands operands = {value, offset, clamp, {taintedBits, origin}};
   thread.operands = &operands;
   thread.meetWarp(site, lanes, warpActions[size_t(op)]);
   if (thread.result & sourceIsAbsent)
     checkAbsentSource(thread, site);
-  return thread.result;
+  return {thread.result, uint32_t(operands.received.bits),
+          operands.received.origin};
 }
 
 /// A loop whose course depends on nothing but memory calls this at its start,

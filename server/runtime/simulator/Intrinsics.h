@@ -9,6 +9,7 @@
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_INTRINSICS_H
 
 #include "server/runtime/simulator/Block.h"
+#include "server/runtime/simulator/Taints.h"
 
 namespace mlir::gpulsp::runtime {
 
@@ -21,6 +22,16 @@ struct Arrival {
   bool waits;
 };
 uint32_t arriveAtBarrier(SiteId site, BarrierOp op, Arrival arrival);
+
+struct WarpResult {
+  /// Bit 32 of a shuffle's says whether its source was in range.
+  uint64_t value;
+  uint32_t taintedBits, origin;
+};
+
+/// Prints as `vprintf` does, and returns the bytes of `data` that it has read.
+std::span<const char> printFormatted(const char *format, const char *data,
+                                     int32_t &numArguments);
 
 /// Reports that the running thread cannot go on, and ends it.
 [[noreturn]] void trap(SiteId site, const std::string &what,
@@ -40,9 +51,11 @@ void gpulspFree(uint32_t site, char *data);
 uint32_t gpulspBarrier(uint32_t site, mlir::gpulsp::BarrierOp op,
                        uint32_t predicate);
 uint32_t gpulspActiveMask(uint32_t site);
-/// Bit 32 of a shuffle's result says whether its source was in range.
-uint64_t gpulspWarpOp(uint32_t site, mlir::gpulsp::WarpOp op, uint32_t lanes,
-                      uint32_t value, uint32_t offset, uint32_t clamp);
+/// The last two are the taint of `value`.
+mlir::gpulsp::runtime::WarpResult
+gpulspWarpOp(uint32_t site, mlir::gpulsp::WarpOp op, uint32_t lanes,
+             uint32_t value, uint32_t offset, uint32_t clamp,
+             uint32_t taintedBits, uint32_t origin);
 void gpulspRepeatWait(uint32_t site, uint64_t changesSeen);
 
 void gpulspCopyAsync(uint32_t site, char *to, char *from, uint32_t bytes,

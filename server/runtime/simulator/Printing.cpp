@@ -38,6 +38,10 @@ public:
     return value;
   }
 
+  std::span<const char> getTaken() const {
+    return bytes.first(std::min(next, bytes.size()));
+  }
+
   int32_t numTaken = 0;
 
 private:
@@ -78,7 +82,9 @@ static void printConversion(std::string flags, std::string_view length,
   }
 }
 
-extern "C" int32_t gpulspPrintf(const char *formatAddress, const char *data) {
+std::span<const char> runtime::printFormatted(const char *formatAddress,
+                                              const char *data,
+                                              int32_t &numArguments) {
   currentThread->block->requireOrder();
   Arguments arguments(data);
   std::string format = readString(formatAddress);
@@ -94,7 +100,14 @@ extern "C" int32_t gpulspPrintf(const char *formatAddress, const char *data) {
       break;
     printConversion({flags, length}, {length, at}, *at, arguments);
   }
-  return arguments.numTaken;
+  numArguments = arguments.numTaken;
+  return arguments.getTaken();
+}
+
+extern "C" int32_t gpulspPrintf(const char *formatAddress, const char *data) {
+  int32_t numArguments;
+  printFormatted(formatAddress, data, numArguments);
+  return numArguments;
 }
 
 /// Prints what the CUDA driver would.
