@@ -10,6 +10,7 @@
 
 #include "passes/Lowering/AccessInterface.h"
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <string>
@@ -65,6 +66,12 @@ struct LaunchShape {
   int64_t getBlockThreads() const { return block[0] * block[1] * block[2]; }
 };
 
+/// What a kernel demands of its launches. Zeros demand nothing.
+struct LaunchBounds {
+  std::array<int64_t, 3> block = {}, cluster = {};
+  int64_t maxThreads = 0, maxClusterBlocks = 0;
+};
+
 /// Lowered code names a kernel by its index in a table of these.
 struct KernelInfo {
   std::string name;
@@ -76,6 +83,7 @@ struct KernelInfo {
   /// For the simulator: the size of its private arrays.
   int64_t privateBytes = 0;
   AccessSummary accesses = {};
+  LaunchBounds bounds = {};
 };
 
 /// A buffer that the entry function takes or returns.
@@ -139,6 +147,9 @@ enum class WarpOp : uint32_t {
   Or,
   Xor,
 };
+
+/// What makes a value from an absent lane matter.
+enum class TaintUse : uint32_t { Store, Print, Branch, Address, Other };
 
 /// What a barrier makes of its threads' predicates.
 enum class BarrierOp : uint32_t { Count, All, Any };

@@ -1,6 +1,7 @@
 //===- PtxCompiler.cpp - From NVVM to PTX ---------------------------------===//
 
 #include "server/device/PtxCompiler.h"
+#include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/Translation.h"
 #include "server/device/FloatModes.h"
 #include "server/device/Libraries.h"
@@ -26,6 +27,8 @@ static void stateAssumedAlignments(llvm::Module &code) {
 
 std::unique_ptr<llvm::Module>
 PtxCompiler::optimize(function_ref<void(llvm::Module &)> prepare) {
+  if (failed(checkScopes(kernels, sites)))
+    return nullptr;
   std::unique_ptr<llvm::Module> code = translate(kernels, context, *machine);
   if (!code)
     return nullptr;

@@ -16,8 +16,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, arch, grid, block, blockThreads,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AccessSummary, hasPartialBarriers,
                                    hasStrongAccesses, observes, scopes,
                                    writesAnywhere, writtenPointers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchBounds, block, cluster, maxThreads,
+                                   maxClusterBlocks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, module, sharedArrays,
-                                   privateBytes, accesses)
+                                   privateBytes, accesses, bounds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, elementType)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
                                    buffers, runsOnGpu, ptx, runsOnSimulator,
