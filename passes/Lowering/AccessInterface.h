@@ -52,25 +52,34 @@ struct AccessInfo {
   uint32_t alignment = 1;
   /// The index of a `Window` that is its own.
   uint32_t window = noWindow;
-  /// Whether the code that uses the window looks at cells.
-  uint32_t isShared = false;
+  /// What compiled code looks at when it checks a load itself, beside bounds.
+  enum Shadow : uint32_t {
+    /// Nothing, in global memory that the launch only reads.
+    NoShadow,
+    /// That the bytes are written, where no thread can store between the
+    /// barriers around the load.
+    WrittenFlags,
+    /// That other threads have loaded from the cells since the last barrier.
+    SettledCells,
+  } shadow = NoShadow;
 
-  /// The bytes that a cell of the shadow must stand for, if compiled code is to
-  /// check a load itself, and the steps in which it then counts its offset.
+  /// The bytes that a cell must stand for then, and the steps in which that
+  /// code counts its offset.
   uint32_t getCellBytes() const { return bytes < 4 ? bytes : 4; }
   uint32_t getStep() const {
-    return alignment < getCellBytes() ? getCellBytes() : alignment;
+    return shadow != SettledCells || alignment > getCellBytes()
+               ? alignment
+               : getCellBytes();
   }
 };
 
-/// Memory in which a load has nothing to check but its bounds, and in workgroup
-/// memory that its cells are settled.
+/// The memory in which compiled code may check a load itself.
 struct Window {
   const char *begin;
   /// How many steps from `begin` the load may start at.
   uint64_t numSteps;
-  /// The halves of the first cell that `LaneState::settled` is compared with.
-  const uint32_t *cellHalves;
+  /// The first flag, or the upper half of the first cell.
+  const char *shadow;
   /// The low bits of the load's key in the log.
   uint32_t key;
 };

@@ -2,7 +2,6 @@
 
 #include "passes/Lowering/simulator/Accesses.h"
 #include "passes/Lowering/Rewrites.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -30,8 +29,7 @@ struct HookedAccess {
 } // namespace
 
 bool mlir::gpulsp::isSubscriptMarker(const Instruction &instruction) {
-  const auto *call = dyn_cast<llvm::CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == subscriptMarker;
+  return getCalleeName(instruction) == subscriptMarker;
 }
 
 bool mlir::gpulsp::isInWorkgroupMemory(const llvm::Value &pointer) {
@@ -74,7 +72,9 @@ static AccessInfo describeAccess(HookBuilder &builder, Instruction &access,
           .flags = getAccessFlags(access, loops),
           .alignment = uint32_t(std::max<uint64_t>(
               stated, access.isAtomic() ? llvm::bit_floor(bytes) : 1)),
-          .isShared = isInWorkgroupMemory(*getPointerUse(access))};
+          .shadow = isInWorkgroupMemory(*getPointerUse(access))
+                        ? AccessInfo::SettledCells
+                        : AccessInfo::NoShadow};
 }
 
 /// A table of the `AccessInfo`s.
@@ -94,45 +94,48 @@ static llvm::Constant *addInfoTable(llvm::Module &module,
 
 static bool canCheckInline(const HookedAccess &access) {
   const AccessInfo &info = access.info;
-  return info.flags == Reads && info.window != AccessInfo::noWindow &&
-         (!info.isShared ||
+  return (info.flags == Reads || info.flags == Writes) &&
+         info.window != AccessInfo::noWindow &&
+         (!info.shadow ||
           (llvm::isPowerOf2_32(info.bytes) && info.bytes <= 16)) &&
-         !isa<llvm::AllocaInst>(
-             llvm::getUnderlyingObject(getPointerUse(*access.instruction)));
+         llvm::none_of(findOrigins(getPointerUse(*access.instruction)),
+                       llvm::IsaPred<llvm::AllocaInst>);
 }
 
 static void hookAccess(HookBuilder &builder, const HookedAccess &hooked,
                        llvm::Value *info, llvm::Value *round, bool isInline) {
   Instruction &access = *hooked.instruction;
   llvm::Use &pointer = getPointerUse(access);
-  auto call = [&](llvm::StringRef hook, llvm::Type *result,
-                  ArrayRef<llvm::Value *> last = {}) {
-    SmallVector<llvm::Value *> arguments = {info, pointer, round,
-                                            builder.getSubscript(access)};
-    llvm::append_range(arguments, last);
-    return builder.callHook(hook, result, arguments);
+  SmallVector<llvm::Value *> arguments = {info, pointer, round};
+  auto call = [&](llvm::StringRef hook, llvm::Type *result) {
+    SmallVector<llvm::Value *> all = arguments;
+    all.insert(all.begin() + 3, builder.getSubscript(access));
+    return builder.callHook(hook, result, all);
   };
-  auto spill = [&](llvm::Value *value) {
-    llvm::Value *slot = builder.createTemporary(value->getType());
-    builder.CreateStore(value, slot);
-    return slot;
+  auto check = [&](llvm::StringRef hook, llvm::Type *result) {
+    auto callHook = [&] { return call(hook, result); };
+    return isInline
+               ? checkInline(builder, access, hooked.info, arguments, callHook)
+               : callHook();
+  };
+  auto addSpilled = [&](llvm::Value *value) {
+    arguments.push_back(builder.createTemporary(value->getType()));
+    builder.CreateStore(value, arguments.back());
   };
 
   if (hooked.info.flags == Writes) {
-    call("gpulspStore", nullptr, spill(access.getOperand(0)));
+    addSpilled(access.getOperand(0));
+    check("gpulspStore", nullptr);
     builder.subscripts.erase(&access);
     access.eraseFromParent();
   } else if (hooked.info.flags == Reads) {
-    auto &load = cast<llvm::LoadInst>(access);
-    auto callLoad = [&] { return call("gpulspLoad", builder.getPtrTy()); };
-    pointer = isInline ? checkThroughWindow(builder, load, hooked.info, round,
-                                            callLoad)
-                       : callLoad();
+    pointer = check("gpulspLoad", builder.getPtrTy());
   } else {
-    auto *swap = dyn_cast<llvm::AtomicCmpXchgInst>(&access);
-    pointer = call("gpulspAtomicBegin", builder.getPtrTy(),
-                   swap ? spill(swap->getCompareOperand())
-                        : llvm::ConstantPointerNull::get(builder.getPtrTy()));
+    if (auto *swap = dyn_cast<llvm::AtomicCmpXchgInst>(&access))
+      addSpilled(swap->getCompareOperand());
+    else
+      arguments.push_back(llvm::ConstantPointerNull::get(builder.getPtrTy()));
+    pointer = call("gpulspAtomicBegin", builder.getPtrTy());
     builder.SetInsertPoint(access.getNextNode());
     builder.callHook("gpulspAtomicEnd", nullptr, {});
   }
@@ -192,6 +195,13 @@ void mlir::gpulsp::hookAccesses(HookBuilder &builder) {
     else if (isa<llvm::AllocaInst, llvm::AssumeInst>(instruction) ||
              getFenceFlags(instruction))
       others.push_back(&instruction);
+  if (!builder.function.hasLocalLinkage()) {
+    llvm::DenseSet<Instruction *> undisturbed =
+        findUndisturbedLoads(builder.function);
+    for (HookedAccess &access : accesses)
+      if (undisturbed.contains(access.instruction))
+        access.info.shadow = AccessInfo::WrittenFlags;
+  }
   takeSubscripts(builder, dominators);
   watchWaitingLoops(builder, loops);
   Rounds rounds = countRounds(builder, loops);

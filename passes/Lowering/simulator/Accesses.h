@@ -15,6 +15,11 @@ inline bool isAccess(const llvm::Instruction &instruction) {
 inline llvm::Use &getPointerUse(llvm::Instruction &access) {
   return access.getOperandUse(isa<llvm::StoreInst>(access) ? 1 : 0);
 }
+/// Empty unless it is a call.
+inline StringRef getCalleeName(const llvm::Instruction &instruction) {
+  const auto *call = dyn_cast<llvm::CallInst>(&instruction);
+  return call ? call->getCalledOperand()->getName() : "";
+}
 bool isInWorkgroupMemory(const llvm::Value &pointer);
 bool isSubscriptMarker(const llvm::Instruction &instruction);
 
@@ -30,11 +35,23 @@ void watchWaitingLoops(HookBuilder &builder, llvm::LoopInfo &loops);
 using Rounds = DenseMap<const llvm::Loop *, llvm::Value *>;
 Rounds countRounds(HookBuilder &builder, const llvm::LoopInfo &loops);
 
-/// Returns where `load` takes place. That is its own address while its window
-/// shows that all is well, and otherwise the result of `callSimulator`.
-llvm::Value *checkThroughWindow(HookBuilder &builder, llvm::LoadInst &load,
-                                const AccessInfo &info, llvm::Value *round,
-                                function_ref<llvm::Value *()> callSimulator);
+/// The values that `pointer` may be derived from: parameters, allocations,
+/// globals, and anything that it cannot be followed through.
+SmallVector<llvm::Value *> findOrigins(llvm::Value *pointer);
+/// The pointers that `instruction` may write through.
+SmallVector<llvm::Value *> findWrittenPointers(llvm::Instruction &instruction);
+
+/// The loads of `kernel` from workgroup memory that no thread can write between
+/// the barriers around them.
+DenseSet<llvm::Instruction *> findUndisturbedLoads(llvm::Function &kernel);
+
+/// Has a plain load or store go on at once where little shows that all is well,
+/// and else call `gpulspLoad` or `gpulspStore`. `arguments` are those of
+/// `gpulspTryLoad` or `gpulspTryStore`. Returns where a load takes place.
+llvm::Value *checkInline(HookBuilder &builder, llvm::Instruction &access,
+                         const AccessInfo &info,
+                         ArrayRef<llvm::Value *> arguments,
+                         function_ref<llvm::Value *()> callSimulator);
 
 } // namespace mlir::gpulsp
 

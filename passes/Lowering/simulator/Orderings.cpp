@@ -35,13 +35,12 @@ mlir::gpulsp::getFenceFlags(const Instruction &instruction) {
     return toOrderFlags(fence->getOrdering()) |
            toFlags(toScope(*fence, fence->getSyncScopeID()));
   }
-  const auto *call = dyn_cast<llvm::CallInst>(&instruction);
-  auto scope = llvm::StringSwitch<std::optional<Scope>>(
-                   call ? call->getCalledOperand()->getName() : "")
-                   .Case("llvm.nvvm.membar.cta", Scope::Block)
-                   .Case("llvm.nvvm.fence.sc.cluster", Scope::Cluster)
-                   .StartsWith("llvm.nvvm.membar.", Scope::Device)
-                   .Default(std::nullopt);
+  auto scope =
+      llvm::StringSwitch<std::optional<Scope>>(getCalleeName(instruction))
+          .Case("llvm.nvvm.membar.cta", Scope::Block)
+          .Case("llvm.nvvm.fence.sc.cluster", Scope::Cluster)
+          .StartsWith("llvm.nvvm.membar.", Scope::Device)
+          .Default(std::nullopt);
   if (!scope)
     return std::nullopt;
   return Acquires | Releases | toFlags(*scope);

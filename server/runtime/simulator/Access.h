@@ -26,6 +26,13 @@ void finishCopyLoad(SiteId site, std::span<char> source);
 // together. `subscript` is null where no memref is indexed.
 extern "C" {
 
+/// These return false, and leave the access to the next two, unless it is plain
+/// to see that all is well. Its indices must be in bounds.
+bool gpulspTryLoad(const mlir::gpulsp::AccessInfo *info, char *address,
+                   uint32_t round);
+bool gpulspTryStore(const mlir::gpulsp::AccessInfo *info, char *address,
+                    uint32_t round, const char *value);
+
 /// Returns where to load from: `address`, or zeros if that would fault.
 const char *gpulspLoad(const mlir::gpulsp::AccessInfo *info, char *address,
                        uint32_t round,

@@ -1,10 +1,9 @@
-//===- AccessFaults.cpp - Accesses that leave the common path -------------===//
+//===- AccessFaults.cpp - What may be wrong with an access ----------------===//
 
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Findings.h"
 #include "server/runtime/simulator/Intrinsics.h"
 #include "server/runtime/simulator/PendingAccess.h"
-#include "server/runtime/simulator/Trace.h"
 #include <cstring>
 
 using namespace mlir::gpulsp;
@@ -139,118 +138,6 @@ void PendingAccess::checkPrivate() {
     });
   if (info.flags & Writes)
     std::ranges::fill(flags, false);
-}
-
-/// Lets compiled code check the op's further loads itself, where it can.
-void PendingAccess::openWindow(const Route &route) {
-  Window &window = thread.block->lane.windows[info.window];
-  Buffer &buffer = *route.buffer;
-  bool isShared = buffer.kind == Buffer::Kind::Workgroup;
-  window = {};
-  if (trace || uintptr_t(buffer.begin) % info.getStep() ||
-      isShared != info.isShared ||
-      (isShared
-           ? 1u << buffer.cellShift != info.getCellBytes()
-           : route.stamps != Route::Stamps::None || !buffer.isAllWritten()))
-    return;
-  window = {buffer.begin, (buffer.size - info.bytes) / info.getStep() + 1,
-            reinterpret_cast<const uint32_t *>(buffer.cells) + 1, route.key};
-}
-
-char *PendingAccess::findRoute(Route &route) {
-  if (!isInBounds(subscript))
-    return fault();
-  if (isPrivate(address, info.bytes)) {
-    checkPrivate();
-    return address;
-  }
-  // Going by the base catches an access that lands in the next buffer.
-  Block &block = *thread.block;
-  Buffer *buffer = subscript ? block.findBuffer(subscript->base) : nullptr;
-  if (!buffer || buffer->kind == Buffer::Kind::Registered)
-    buffer = block.findBuffer(address);
-  if (!buffer || !buffer->contains(address, info.bytes))
-    return fault();
-
-  Route::Stamps stamps = info.flags & Writes ? Route::Stamps::All
-                                             : getStamps(block.launch, *buffer);
-  uint32_t key =
-      block.core.countsTraffic
-          ? block.core.requests.getKey(info.site, info.bytes,
-                                       buffer->kind == Buffer::Kind::Workgroup)
-          : 0;
-  route = {info.site, info.bytes, buffer, key, stamps};
-  if (info.window != AccessInfo::noWindow)
-    openWindow(route);
-  return nullptr;
-}
-
-void PendingAccess::splitCells(Buffer &buffer) {
-  Block &block = *thread.block;
-  size_t offset = address - buffer.begin;
-  if (buffer.kind == Buffer::Kind::Workgroup) {
-    buffer.splitCells(offset, info.bytes, block.histories, block.barrierEpoch);
-    return block.forgetRoutes();
-  }
-  if (block.core.attempt)
-    block.core.tooNarrow = {&buffer, offset, info.bytes};
-  block.requireOrder();
-  buffer.splitCells(offset, info.bytes, block.core.histories,
-                    block.core.epochs.getFirst());
-}
-
-void PendingAccess::stampCells(const Route &route, Cell *first, bool endsCopy) {
-  Block &block = *thread.block;
-  Core &core = block.core;
-  Buffer &buffer = *route.buffer;
-  bool isShared = buffer.kind == Buffer::Kind::Workgroup;
-  Use use =
-      route.stamps == Route::Stamps::First ? Use::Load : getUse(info.flags);
-  Stamp now = makeStamp(info.site, thread.id, use,
-                        use == Use::CopyStore ? lastEpoch : block.epoch);
-  RaceCheck check(thread, now, isShared);
-
-  for (Cell &cell :
-       std::span(first,
-                 std::to_address(buffer.getCells(address, info.bytes).end()))) {
-    Cell &spare = buffer.getSpare(cell);
-    if (isShared || !core.attempt) {
-      if (route.stamps != Route::Stamps::First ||
-          std::max(cell.getEpoch(), spare.getEpoch()) < block.launch.firstEpoch)
-        cell = check.add(cell, spare, keepsValue(buffer, cell), endsCopy);
-      continue;
-    }
-    // While blocks run in parallel, a cell is one block's, or is only read.
-    std::atomic_ref claimed(cell);
-    for (Cell seen = claimed, next;;) {
-      if (seen.getEpoch() < core.epochs.getFirst() ||
-          (seen.getForm() != Cell::Form::Settled &&
-           core.epochs.findBlock(seen.getEpoch()) == block.number))
-        next = check.add(seen, spare, keepsValue(buffer, cell), endsCopy);
-      else if (now.writes() || seen.hasWrites())
-        block.requireOrder();
-      else
-        next = seen.getForm() == Cell::Form::Settled
-                   ? seen
-                   : Cell(now, Cell::Form::Settled);
-      if (next == seen || claimed.compare_exchange_strong(seen, next))
-        break;
-    }
-  }
-  if (!check.hasRaced())
-    return;
-  block.requireOrder();
-  check.report([&] {
-    return concat(describe(), ", on line ", getManifest().sites[info.site].line,
-                  ',');
-  });
-}
-
-bool PendingAccess::keepsValue(const Buffer &buffer, const Cell &cell) const {
-  const char *bytes =
-      buffer.begin + ((&cell - buffer.cells) << buffer.cellShift);
-  return value && std::memcmp(bytes, value + (bytes - address),
-                              1 << buffer.cellShift) == 0;
 }
 
 extern "C" void gpulspCheckAlignment(SiteId site, char *address,

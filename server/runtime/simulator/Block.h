@@ -9,6 +9,7 @@
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_BLOCK_H
 
 #include "server/runtime/simulator/Launch.h"
+#include "server/runtime/simulator/Route.h"
 #include <boost/context/fiber.hpp>
 #include <span>
 
@@ -90,22 +91,6 @@ struct Thread {
 /// The thread that is running on this core.
 extern constinit thread_local Thread *currentThread;
 
-/// Where an op's last access went, which is mostly where its next will.
-struct Route {
-  SiteId site;
-  uint32_t bytes;
-  Buffer *buffer;
-  /// As in `Window`.
-  uint32_t key;
-  enum class Stamps : uint8_t {
-    /// Nothing can write to the buffer while the launch runs.
-    None,
-    /// Only another launch can, so one load stands for all of this one's.
-    First,
-    All,
-  } stamps;
-};
-
 /// Can be started again and again, for the blocks of one launch.
 struct Block {
   enum class Outcome {
@@ -131,6 +116,11 @@ struct Block {
                       : AccessInfo::numWindows +
                             (2 * access.site + bool(access.flags & Writes)) %
                                 128];
+  }
+  bool isLogFull() const { return lane.nextEntry >= lane.endOfLog; }
+  void log(const Route &route, uint32_t round, const char *address) {
+    *lane.nextEntry = RequestLog::makeEntry(route.key, round, address);
+    lane.nextEntry += LaneState::entryStride;
   }
   /// To be called when a buffer or its cells go away.
   void forgetRoutes();

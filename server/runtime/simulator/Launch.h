@@ -8,6 +8,7 @@
 #include "server/runtime/simulator/Streams.h"
 #include "server/runtime/simulator/Synchronization.h"
 #include "server/runtime/simulator/UndoLog.h"
+#include <cstring>
 #include <deque>
 #include <functional>
 
@@ -80,6 +81,10 @@ struct Core {
   }
   /// Drops all that is known of the order of accesses so far.
   void forgetBlocks();
+  void assign(char *place, const char *value, size_t bytes) {
+    numChanges += std::memcmp(place, value, bytes) != 0;
+    std::memcpy(place, value, bytes);
+  }
 
   GlobalMemory &memory;
   /// Those since the last point at which all earlier ones were over.

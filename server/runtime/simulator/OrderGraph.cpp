@@ -15,6 +15,12 @@ bool Point::covers(uint32_t owner, Stamp access) const {
            lanes >> access.thread % warpSize & 1));
 }
 
+bool Point::isPassable(Leeway leeway) const {
+  return !(gap & ~leeway.gaps) ||
+         (gap != NarrowScope && leeway.observed &&
+          uint32_t(uintptr_t(leeway.observed)) - address < bytes);
+}
+
 PointId OrderGraph::add(Point point) {
   auto isLocal = [&](PointId id) {
     return !id || (points[id].isLocal && points[id].block == point.block);
@@ -24,9 +30,9 @@ PointId OrderGraph::add(Point point) {
   return points.size() - 1;
 }
 
-void OrderGraph::restart(Search &search, PointId start, uint32_t gaps) {
+void OrderGraph::restart(Search &search, PointId start, Leeway leeway) {
   search.start = start;
-  search.gaps = gaps;
+  search.leeway = leeway;
   while (!search.frontier.empty())
     search.frontier.pop();
   search.frontier.push({start, 0, false});
@@ -39,7 +45,7 @@ void OrderGraph::restart(Search &search, PointId start, uint32_t gaps) {
 bool OrderGraph::hasFound(Search &search, uint32_t block, Stamp access) {
   for (; search.numIndexed < search.taken.size(); ++search.numIndexed) {
     PointId id = search.taken[search.numIndexed].point;
-    if (points[id].lanes && !(points[id].gap & ~search.gaps))
+    if (points[id].lanes && points[id].isPassable(search.leeway))
       search.ofBlocks[points[id].block].push_back(id);
   }
   auto found = search.ofBlocks.find(block);
@@ -68,7 +74,7 @@ PointId OrderGraph::advance(Search &search, uint32_t block, Stamp access) {
     search.taken.push_back(step);
     if (point.second)
       search.frontier.push({point.second, index, false});
-    if (point.gap & ~search.gaps)
+    if (!point.isPassable(search.leeway))
       continue;
     if (point.first)
       search.frontier.push({point.first, index, point.gap != NoGap});
@@ -79,18 +85,18 @@ PointId OrderGraph::advance(Search &search, uint32_t block, Stamp access) {
 }
 
 bool OrderGraph::isBefore(uint32_t block, Stamp access, PointId point,
-                          uint32_t gaps) {
+                          Leeway leeway) {
   if (!point || points[point].epoch < access.epoch)
     return false;
   if (!points[point].gap && points[point].covers(block, access))
     return true;
-  Search &search = searches[gaps != 0];
-  if (search.start != point || search.gaps != gaps)
-    restart(search, point, gaps);
+  Search &search = searches[2 * bool(leeway.gaps) + bool(leeway.observed)];
+  if (search.start != point || search.leeway != leeway)
+    restart(search, point, leeway);
   else if (hasFound(search, block, access))
     return true;
   PointId found = advance(search, block, access);
-  if (!found || gaps)
+  if (!found || leeway != Leeway())
     return found;
   // Without shortcuts, each link of a long chain would walk all of it.
   // Only the steps of this question get one, so that none is walked twice.
@@ -107,7 +113,7 @@ std::vector<Point> OrderGraph::findGaps(uint32_t block, Stamp access,
   Search search;
   for (uint32_t gaps : {NoAcquire, NoRelease, NarrowScope,
                         Gap(NoAcquire | NoRelease), AnyGap}) {
-    restart(search, point, gaps);
+    restart(search, point, {gaps});
     PointId end = point ? advance(search, block, access) : 0;
     if (!end)
       continue;

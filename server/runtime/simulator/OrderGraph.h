@@ -29,10 +29,21 @@ enum Gap : uint32_t {
   AnyGap = 7,
 };
 
+/// The gaps that a way through the graph may have.
+struct Leeway {
+  bool operator==(const Leeway &) const = default;
+
+  uint32_t gaps = NoGap;
+  /// If set, the lack of a release or an acquire does not count for the ops on
+  /// this byte: a strong write precedes what follows a read that observed it.
+  const char *observed = nullptr;
+};
+
 /// A moment of synchronization.
 struct Point {
   /// Whether it directly follows `access`, which `owner` made.
   bool covers(uint32_t owner, Stamp access) const;
+  bool isPassable(Leeway leeway) const;
 
   /// The points before it. `gap` lies before `first` and before the accesses
   /// that it covers, but not before `second`.
@@ -45,11 +56,13 @@ struct Point {
   Epoch barrierEpoch = 0;
   uint32_t lanes = 0;
   uint32_t warp : 5 = 0;
-  Gap gap : 3 = NoGap;
-  /// The op that has the gap.
-  SiteId site : 23 = 0;
   /// Whether all points before it are of its block.
   uint32_t isLocal : 1 = false;
+  Gap gap : 3 = NoGap;
+  /// The op that has the gap, and the low bits of its address.
+  SiteId site : 18 = 0;
+  uint32_t bytes : 5 = 0;
+  uint32_t address = 0;
   /// A point that an earlier search found before it.
   PointId shortcut = 0;
 };
@@ -59,9 +72,8 @@ public:
   PointId add(Point point);
   const Point &operator[](PointId id) const { return points[id]; }
 
-  /// Whether `access`, which `block` made, is before `point`. The way there may
-  /// have the `Gap`s in `gaps`.
-  bool isBefore(uint32_t block, Stamp access, PointId point, uint32_t gaps = 0);
+  /// Whether `access`, which `block` made, is before `point`.
+  bool isBefore(uint32_t block, Stamp access, PointId point, Leeway leeway);
   /// The points with gaps on the way from `access` that has the fewest kinds of
   /// them. Empty if there is none.
   std::vector<Point> findGaps(uint32_t block, Stamp access, PointId point);
@@ -80,7 +92,7 @@ private:
     };
 
     PointId start = 0;
-    uint32_t gaps = 0;
+    Leeway leeway;
     std::priority_queue<Step> frontier;
     std::vector<Step> taken;
     /// The first `numIndexed` points taken, by their blocks.
@@ -88,14 +100,14 @@ private:
     size_t numIndexed = 0;
   };
 
-  void restart(Search &search, PointId start, uint32_t gaps);
+  void restart(Search &search, PointId start, Leeway leeway);
   bool hasFound(Search &search, uint32_t block, Stamp access);
   PointId advance(Search &search, uint32_t block, Stamp access);
 
   std::vector<Point> points{1};
   /// Threads that have met ask from one point, so a search is kept for the next
-  /// question. One is for those without gaps.
-  Search searches[2];
+  /// question. There is one for each kind of leeway.
+  Search searches[4];
 };
 
 } // namespace mlir::gpulsp::runtime

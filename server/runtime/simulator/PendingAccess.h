@@ -7,33 +7,25 @@
 
 namespace mlir::gpulsp::runtime {
 
-/// The paths that find nothing are inlined into the entry points, in
-/// Access.cpp. The rest is in AccessFaults.cpp, out of their way.
+/// The whole check of one access by the running thread.
 struct PendingAccess {
-  enum class Kind { Load, Store, Other };
-
   /// Returns where the access takes place.
-  template <Kind kind>
-  [[gnu::always_inline]] inline char *check(uint32_t round);
-  /// Returns null, with `route` set, or else where an access that has no shadow
-  /// takes place.
-  char *findRoute(Route &route);
-  void splitCells(Buffer &buffer);
-  /// Stamps the cells of `buffer` from `first` on, whatever they hold.
-  void stampCells(const Route &route, Cell *first, bool endsCopy = false);
+  char *check(uint32_t round);
+  /// `endsCopy` is as in `RaceCheck::add`.
+  void stampCells(Buffer &buffer, Stamping stamping, bool endsCopy = false);
 
   Thread &thread;
   const AccessInfo &info;
   char *address;
-  const Subscript *subscript;
+  const Subscript *subscript = nullptr;
   /// What a plain store writes.
   const char *value = nullptr;
 
 private:
-  template <Kind kind>
-  [[gnu::always_inline]] inline bool stampQuickly(Block &block, Buffer &buffer,
-                                                  Cell &cell);
-  bool keepsValue(const Buffer &buffer, const Cell &cell) const;
+  /// Returns null, with `route` set, or else where an access that has no shadow
+  /// takes place.
+  char *findRoute(Route &route);
+  void splitCells(Buffer &buffer);
   void openWindow(const Route &route);
 
   bool isPrivate(const char *first, size_t size) const;
@@ -48,8 +40,8 @@ private:
 };
 
 /// Which of the loads of `launch` from `buffer` a store could race with.
-inline Route::Stamps getStamps(const Launch &launch, const Buffer &buffer) {
-  using enum Route::Stamps;
+inline Stamping getStamping(const Launch &launch, const Buffer &buffer) {
+  using enum Stamping;
   return launch.mayWrite(buffer)                      ? All
          : launch.isSynchronous()                     ? None
          : launch.hasSimpleOrder && launch.firstEpoch ? First

@@ -24,10 +24,15 @@ bool RaceCheck::isPlainlyOrdered(Stamp earlier) const {
 }
 
 bool RaceCheck::isOrdered(Stamp earlier, uint32_t gaps) const {
-  return isPlainlyOrdered(earlier) ||
-         (thread && !earlier.isInFlight() &&
-          core.order.isBefore(findBlock(earlier), earlier,
-                              thread->knowledge.after, gaps));
+  if (isPlainlyOrdered(earlier))
+    return true;
+  if (!thread || earlier.isInFlight())
+    return false;
+  auto isBefore = [&](const char *observed) {
+    return core.order.isBefore(findBlock(earlier), earlier,
+                               thread->knowledge.after, {gaps, observed});
+  };
+  return isBefore(nullptr) || (earlier.isStrongWrite() && isBefore(place));
 }
 
 static Scope getScopeOfUse(Use use) {
@@ -114,12 +119,15 @@ void RaceCheck::checkStore(History &history, bool keepsValue) {
     requireAll(heads[group]);
     for (; heads[group]; store.pop(heads[group])) {
       Stamp past = store.get(heads[group]);
-      past.use = past.writes() ? Use::PastWrite : Use::PastLoad;
+      past.use = past.isStrongWrite() ? Use::PastStrongWrite
+                 : past.writes()      ? Use::PastWrite
+                                      : Use::PastLoad;
       if (!racing && thread && findBlock(past) >= launch.firstBlock)
         keep(history, past);
     }
   }
-  history.uses &= toBit(Use::PastLoad) | toBit(Use::PastWrite);
+  history.uses &= toBit(Use::PastLoad) | toBit(Use::PastWrite) |
+                  toBit(Use::PastStrongWrite);
 }
 
 /// Adds `stamp`, unless others say as much, and drops those that it stands for.
@@ -168,7 +176,9 @@ void RaceCheck::prune(History &history) {
   history.numAddsUntilPruning = 8 * seen.size() + 64;
 }
 
-Cell RaceCheck::add(Cell cell, Cell &spare, bool keepsValue, bool endsCopy) {
+Cell RaceCheck::add(Cell cell, Cell &spare, const char *bytes, bool keepsValue,
+                    bool endsCopy) {
+  place = bytes;
   if (cell.getEpoch() < firstLive)
     cell = Cell();
   // Such a stamp outlasts barriers, which a history in workgroup memory cannot.

@@ -23,10 +23,11 @@ public:
       : core(core), launch(launch), block(launch.firstBlock),
         store(core.histories), firstLive(core.epochs.getFirst()), now(now) {}
 
-  /// Returns `cell` with this access in it. `keepsValue` says whether it stores
-  /// what is there already. `endsCopy` makes it replace its own `CopyLoad`.
-  Cell add(Cell cell, Cell &spare, bool keepsValue = false,
-           bool endsCopy = false);
+  /// Returns `cell`, the shadow of `bytes`, with this access in it.
+  /// `keepsValue` says whether it stores what is there already. `endsCopy`
+  /// makes it replace its own `CopyLoad`.
+  Cell add(Cell cell, Cell &spare, const char *bytes = nullptr,
+           bool keepsValue = false, bool endsCopy = false);
   /// Only looks for a race, for an access that all later ones follow.
   void compare(Cell cell, const Cell &spare);
 
@@ -62,6 +63,8 @@ private:
   /// Stamps before this epoch cannot race with anything any more.
   Epoch firstLive;
   Stamp now;
+  /// The bytes of the cell that is being checked.
+  const char *place = nullptr;
   /// The first that it races with.
   std::optional<Stamp> racing;
 };

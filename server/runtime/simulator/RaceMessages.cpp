@@ -62,10 +62,10 @@ void RaceCheck::report(const std::function<std::string()> &subject) const {
   // Whichever ran first here, the finding goes on a kernel's load.
   bool isOnEarlier =
       thread && !racing->writes() && core.findLaunch(findBlock(*racing)).kernel;
-  SiteId place = now.site, other = racing->site;
+  SiteId site = now.site, other = racing->site;
   if (isOnEarlier)
-    std::swap(place, other);
-  addFinding("data-race", place, other, [&] {
+    std::swap(site, other);
+  addFinding("data-race", site, other, [&] {
     return concat(subject(), " races with ", describeEarlier(), describeCure());
   });
 }

@@ -30,6 +30,7 @@ enum class Use : uint32_t {
   /// An access that the present value's stores have overwritten.
   PastLoad = AtomicLoad + numScopes,
   PastWrite,
+  PastStrongWrite,
   Store,
   /// Stands for a `Store` and for its thread's `PastWrite` in the same epoch.
   StoreAfterUse,
@@ -38,11 +39,16 @@ enum class Use : uint32_t {
   AtomicWrite,
 };
 
+static_assert(unsigned(Use::AtomicWrite) + numScopes <= 16);
+
 /// Who made an access, and when.
 struct Stamp {
   static constexpr SiteId numSites = 1 << 18;
 
   bool writes() const { return use >= Use::PastWrite; }
+  bool isStrongWrite() const {
+    return use >= Use::VolatileStore || use == Use::PastStrongWrite;
+  }
   bool isInFlight() const {
     return use == Use::CopyLoad || use == Use::CopyStore;
   }

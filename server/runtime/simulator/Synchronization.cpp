@@ -94,51 +94,75 @@ void gpulspFence(uint32_t flags) {
         addCover(thread, 1u << thread.getLane(), {.first = known.after}));
 }
 
-/// A strong read sees `published`, which is for the threads of `scope`.
-static void observe(Thread &thread, SiteId site, uint32_t flags, Scope scope,
-                    PointId published) {
+namespace {
+struct StrongAccess {
+  /// What it lacks to acquire or release, as `half` says, for `scope`.
+  Point findGap(AccessFlags half, Scope scope) const;
+  void observe(Scope scope, PointId published) const;
+  PointId publish(Scope scope, PointId before) const;
+
+  Thread &thread;
+  const AccessInfo &info;
+  const char *address;
+};
+} // namespace
+
+Point StrongAccess::findGap(AccessFlags half, Scope scope) const {
+  Gap gap = getScope(info.flags) < scope ? NarrowScope
+            : info.flags & half          ? NoGap
+            : half == Acquires           ? NoAcquire
+                                         : NoRelease;
+  return {.gap = gap,
+          .site = info.site < Stamp::numSites ? info.site : 0,
+          .bytes = std::min(info.bytes, 16u),
+          .address = uint32_t(uintptr_t(address))};
+}
+
+/// It reads `published`, which is for the threads of `scope`.
+void StrongAccess::observe(Scope scope, PointId published) const {
   // A thread that polls sees the same again and again.
-  std::pair seen(published, flags);
+  std::pair seen(published, info.flags);
   if (!published || std::exchange(thread.lastSeen[size_t(scope)], seen) == seen)
     return;
   Block &block = *thread.block;
   Knowledge &known = thread.knowledge;
-  Gap gap = getScope(flags) < scope ? NarrowScope
-            : flags & Acquires      ? NoGap
-                                    : NoAcquire;
-  known.after = !gap ? join(block, known.after, published)
-                     : addPoint(block, {.first = published,
-                                        .second = known.after,
-                                        .gap = gap,
-                                        .site = site});
-  if (gap == NoAcquire) {
+  Point point = findGap(Acquires, scope);
+  point.first = published;
+  point.second = known.after;
+  known.after =
+      point.gap ? addPoint(block, point) : join(block, known.after, published);
+  if (point.gap == NoAcquire) {
     PointId &observed = known.observed[size_t(scope)];
     observed = join(block, observed, published);
   }
 }
 
-/// Returns what a strong write leaves for the threads of `scope`.
-static PointId publish(Thread &thread, SiteId site, uint32_t flags, Scope scope,
-                       PointId before) {
+/// Returns what it leaves for the threads of `scope`.
+PointId StrongAccess::publish(Scope scope, PointId before) const {
+  Block &block = *thread.block;
   Knowledge &known = thread.knowledge;
-  Gap gap = getScope(flags) < scope ? NarrowScope
-            : flags & Releases      ? NoGap
-                                    : NoRelease;
-  if (gap == NoRelease)
-    before = join(*thread.block, before, known.released[size_t(scope)]);
-  return addCover(
-      thread, 1u << thread.getLane(),
-      {.first = known.after, .second = before, .gap = gap, .site = site});
+  uint32_t lane = 1u << thread.getLane();
+  // A store ends a chain of updates, but not its own thread's release.
+  if (const Point &last = block.core.order[before];
+      !(info.flags & IsUpdate) &&
+      (last.block != block.number || last.warp != thread.id / warpSize ||
+       last.lanes != lane))
+    before = 0;
+  Point point = findGap(Releases, scope);
+  point.first =
+      point.gap == NarrowScope ? join(block, known.after, before) : known.after;
+  point.second = point.gap == NarrowScope ? 0
+                 : point.gap == NoRelease
+                     ? join(block, before, known.released[size_t(scope)])
+                     : before;
+  return addCover(thread, lane, point);
 }
 
-void runtime::synchronizeThrough(Thread &thread, SiteId site,
-                                 const char *address, uint32_t flags,
-                                 bool isShared) {
+void runtime::synchronizeThrough(Thread &thread, const AccessInfo &info,
+                                 const char *address, bool isShared) {
   Block &block = *thread.block;
   auto &published =
       (isShared ? block.publications : block.core.publications)[address];
-  if (flags & Writes && !(flags & IsUpdate))
-    published.clear();
   // Another launch may take part, whatever the scopes of this kernel.
   uint32_t scopes = isShared ? 1 << unsigned(Scope::Block)
                              : block.launch.kernel->accesses.scopes |
@@ -149,12 +173,18 @@ void runtime::synchronizeThrough(Thread &thread, SiteId site,
         action(scope,
                published[{scope, block.launch.getGroup(block.number, scope)}]);
   };
-  if (flags & UsesResult)
-    forEachScope([&](Scope scope, PointId point) {
-      observe(thread, site, flags, scope, point);
+  StrongAccess access = {thread, info, address};
+  if (info.flags & UsesResult)
+    forEachScope(
+        [&](Scope scope, PointId point) { access.observe(scope, point); });
+  if (!(info.flags & Writes))
+    return;
+  if (!(info.flags & IsUpdate))
+    std::erase_if(published, [&](const auto &entry) {
+      auto [scope, group] = entry.first;
+      return group != block.launch.getGroup(block.number, scope);
     });
-  if (flags & Writes)
-    forEachScope([&](Scope scope, PointId &point) {
-      point = publish(thread, site, flags, scope, point);
-    });
+  forEachScope([&](Scope scope, PointId &point) {
+    point = access.publish(scope, point);
+  });
 }

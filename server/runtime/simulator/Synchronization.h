@@ -55,9 +55,9 @@ private:
 /// `bar.warp.sync`.
 void orderLanes(std::span<Thread> warp, uint32_t lanes);
 
-/// What a strong access with these `AccessFlags` acquires and releases.
-void synchronizeThrough(Thread &thread, SiteId site, const char *address,
-                        uint32_t flags, bool isShared);
+/// Has a strong access acquire and release.
+void synchronizeThrough(Thread &thread, const AccessInfo &access,
+                        const char *address, bool isShared);
 
 } // namespace mlir::gpulsp::runtime
 

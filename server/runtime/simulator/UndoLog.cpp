@@ -19,6 +19,13 @@ void UndoLog::saveChunk(Buffer &buffer, size_t chunk) {
       .store(attempt, std::memory_order_release);
 }
 
+void UndoLog::save(Buffer &buffer, size_t offset, size_t bytes) {
+  for (size_t chunk = offset / chunkBytes; chunk * chunkBytes < offset + bytes;
+       ++chunk)
+    if (!isSaved(buffer, chunk))
+      saveChunk(buffer, chunk);
+}
+
 void UndoLog::restore() const {
   for (const Chunk &chunk : chunks)
     std::ranges::copy(chunk.bytes, chunk.place);

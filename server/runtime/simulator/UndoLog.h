@@ -14,11 +14,11 @@ public:
   static constexpr size_t chunkBytes = 1 << 16;
 
   /// To be called before these bytes of `buffer` are written.
-  void save(Buffer &buffer, size_t offset, size_t bytes) {
-    for (size_t chunk = offset / chunkBytes;
-         chunk * chunkBytes < offset + bytes; ++chunk)
-      if (!isSaved(buffer, chunk)) [[unlikely]]
-        saveChunk(buffer, chunk);
+  void save(Buffer &buffer, size_t offset, size_t bytes);
+  /// Whether a few bytes have been saved already.
+  bool has(Buffer &buffer, size_t offset, size_t bytes) const {
+    return isSaved(buffer, offset / chunkBytes) &&
+           offset % chunkBytes + bytes <= chunkBytes;
   }
   void restore() const;
 

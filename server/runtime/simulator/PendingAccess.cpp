@@ -1,0 +1,160 @@
+//===- PendingAccess.cpp - An access while it is checked ------------------===//
+
+#include "server/runtime/simulator/PendingAccess.h"
+#include "server/runtime/Text.h"
+#include "server/runtime/simulator/Trace.h"
+#include <cstring>
+
+using namespace mlir::gpulsp;
+using namespace mlir::gpulsp::runtime;
+
+/// Lets compiled code check the op's further loads itself, where it can.
+void PendingAccess::openWindow(const Route &route) {
+  Window &window = thread.block->lane.windows[info.window];
+  Buffer &buffer = *route.buffer;
+  bool isShared = buffer.kind == Buffer::Kind::Workgroup;
+  bool fits = info.shadow == AccessInfo::NoShadow
+                  ? route.stamping == Stamping::None && buffer.isAllWritten()
+                  : isShared && (info.shadow == AccessInfo::WrittenFlags ||
+                                 1u << buffer.cellShift == info.getCellBytes());
+  window = {};
+  if (!fits || trace || uintptr_t(buffer.begin) % info.getStep())
+    return;
+  window = {buffer.begin, (buffer.size - info.bytes) / info.getStep() + 1,
+            info.shadow == AccessInfo::WrittenFlags
+                ? buffer.written
+                : reinterpret_cast<char *>(buffer.cells) + sizeof(Cell) / 2,
+            route.key};
+}
+
+char *PendingAccess::findRoute(Route &route) {
+  if (!isInBounds(subscript))
+    return fault();
+  if (isPrivate(address, info.bytes)) {
+    checkPrivate();
+    return address;
+  }
+  // Going by the base catches an access that lands in the next buffer.
+  Block &block = *thread.block;
+  Buffer *buffer = subscript ? block.findBuffer(subscript->base) : nullptr;
+  if (!buffer || buffer->kind == Buffer::Kind::Registered)
+    buffer = block.findBuffer(address);
+  if (!buffer || !buffer->contains(address, info.bytes))
+    return fault();
+
+  Stamping stamping =
+      info.flags & Writes ? Stamping::All : getStamping(block.launch, *buffer);
+  uint32_t key =
+      block.core.countsTraffic
+          ? block.core.requests.getKey(info.site, info.bytes,
+                                       buffer->kind == Buffer::Kind::Workgroup)
+          : 0;
+  route = {info.site, info.bytes, buffer, key, stamping, !trace};
+  if (info.window != AccessInfo::noWindow)
+    openWindow(route);
+  return nullptr;
+}
+
+void PendingAccess::splitCells(Buffer &buffer) {
+  Block &block = *thread.block;
+  size_t offset = address - buffer.begin;
+  if (buffer.kind == Buffer::Kind::Workgroup) {
+    buffer.splitCells(offset, info.bytes, block.histories, block.barrierEpoch);
+    // Routes are found anew, and with them their windows.
+    Route own = block.getRoute(info);
+    block.forgetRoutes();
+    block.getRoute(info) = own;
+    if (info.window != AccessInfo::noWindow)
+      openWindow(own);
+    return;
+  }
+  if (block.core.attempt)
+    block.core.tooNarrow = {&buffer, offset, info.bytes};
+  block.requireOrder();
+  buffer.splitCells(offset, info.bytes, block.core.histories,
+                    block.core.epochs.getFirst());
+}
+
+void PendingAccess::stampCells(Buffer &buffer, Stamping stamping,
+                               bool endsCopy) {
+  Block &block = *thread.block;
+  Core &core = block.core;
+  bool isShared = buffer.kind == Buffer::Kind::Workgroup;
+  Use use = stamping == Stamping::First ? Use::Load : getUse(info.flags);
+  Stamp now = makeStamp(info.site, thread.id, use,
+                        use == Use::CopyStore ? lastEpoch : block.epoch);
+  RaceCheck check(thread, now, isShared);
+
+  for (Cell &cell : buffer.getCells(address, info.bytes)) {
+    Cell &spare = buffer.getSpare(cell);
+    const char *bytes =
+        buffer.begin + ((&cell - buffer.cells) << buffer.cellShift);
+    bool keepsValue = value && !std::memcmp(bytes, value + (bytes - address),
+                                            1 << buffer.cellShift);
+    if (isShared || !core.attempt) {
+      if (stamping != Stamping::First ||
+          std::max(cell.getEpoch(), spare.getEpoch()) < block.launch.firstEpoch)
+        cell = check.add(cell, spare, bytes, keepsValue, endsCopy);
+      continue;
+    }
+    // While blocks run in parallel, a cell is one block's, or is only read.
+    std::atomic_ref claimed(cell);
+    for (Cell seen = claimed, next;;) {
+      if (seen.getEpoch() < core.epochs.getFirst() ||
+          (seen.getForm() != Cell::Form::Settled &&
+           core.epochs.findBlock(seen.getEpoch()) == block.number))
+        next = check.add(seen, spare, bytes, keepsValue, endsCopy);
+      else if (now.writes() || seen.hasWrites())
+        block.requireOrder();
+      else
+        next = seen.getForm() == Cell::Form::Settled
+                   ? seen
+                   : Cell(now, Cell::Form::Settled);
+      if (next == seen || claimed.compare_exchange_strong(seen, next))
+        break;
+    }
+  }
+  if (!check.hasRaced())
+    return;
+  block.requireOrder();
+  check.report([&] {
+    return concat(describe(), ", on line ", getManifest().sites[info.site].line,
+                  ',');
+  });
+}
+
+char *PendingAccess::check(uint32_t round) {
+  Block &block = *thread.block;
+  if (block.isLogFull())
+    thread.makeRoomInLog(info.site);
+  if (uintptr_t(address) % info.alignment)
+    reportMisaligned();
+  Route &route = block.getRoute(info);
+  if (!route.isFor(info) || !route.buffer->contains(address, info.bytes) ||
+      !isInBounds(subscript))
+    if (char *place = findRoute(route))
+      return place;
+  block.log(route, round, address);
+
+  Buffer &buffer = *route.buffer;
+  size_t offset = address - buffer.begin;
+  bool isShared = buffer.kind == Buffer::Kind::Workgroup;
+  if (trace)
+    trace->access(thread, info, address, isShared, value);
+  if (info.flags & Writes && !isShared && block.core.attempt)
+    block.core.attempt->undoLog.save(buffer, offset, info.bytes);
+  if (route.stamping != Stamping::None) {
+    if (!buffer.fitsCells(offset, info.bytes))
+      splitCells(buffer);
+    stampCells(buffer, route.stamping);
+  }
+  if (buffer.written && info.flags & Reads &&
+      std::memchr(buffer.written + offset, 0, info.bytes))
+    checkUnwritten(buffer);
+  if (buffer.written && info.flags & Writes)
+    std::memset(buffer.written + offset, 1, info.bytes);
+  // It is checked before it acquires: had it run first, it would not have.
+  if (info.flags & IsStrong && block.launch.followsAtomics)
+    synchronizeThrough(thread, info, address, isShared);
+  return address;
+}
