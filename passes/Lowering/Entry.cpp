@@ -8,6 +8,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Support/DebugStringHelper.h"
+#include "passes/Lowering/Rewrites.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -123,7 +124,13 @@ static std::string getDefaultSizes(gpu::GPUFuncOp kernel, StringRef name) {
   if (auto known =
           isGrid ? kernel.getKnownGridSize() : kernel.getKnownBlockSize())
     return spellShape(Shape(known->begin(), known->end()));
-  return isGrid ? "1" : "32";
+  LaunchBounds bounds = getLaunchBounds(kernel);
+  if (auto required = isGrid ? bounds.cluster : bounds.block; required[0])
+    return spellShape(Shape(required.begin(), required.end()));
+  if (isGrid)
+    return "1";
+  return llvm::itostr(
+      bounds.maxThreads ? std::min<int64_t>(bounds.maxThreads, 32) : 32);
 }
 
 llvm::Expected<SmallVector<Setting>>

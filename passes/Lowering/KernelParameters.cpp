@@ -109,11 +109,15 @@ LaunchBounds gpulsp::getLaunchBounds(Operation *kernel) {
     }
     return sizes;
   };
+  // Lowering makes the one attribute of the other.
+  StringRef cluster = kernel->hasAttr("known_cluster_size")
+                          ? "known_cluster_size"
+                          : Dialect::getClusterDimAttrName();
   auto [x, y, z] = read(Dialect::getMaxntidAttrName());
   auto blocks = kernel->getAttrOfType<IntegerAttr>(
       Dialect::getClusterMaxBlocksAttrName());
   return {.block = read(Dialect::getReqntidAttrName()),
-          .cluster = read(Dialect::getClusterDimAttrName()),
+          .cluster = read(cluster),
           .maxThreads = x * y * z,
           .maxClusterBlocks = blocks ? blocks.getValue().getSExtValue() : 0};
 }

@@ -72,7 +72,7 @@ void unpinLoops(Operation *root);
 void widenParameters(gpu::GPUModuleOp kernels);
 /// The LLVM type in which a value of `type` travels to a kernel.
 Type getCarrierType(Type type);
-/// What the attributes of a lowered kernel demand of its launches.
+/// What the attributes of a kernel demand of its launches.
 LaunchBounds getLaunchBounds(Operation *kernel);
 /// Converts `value` to its carrier type, or back.
 Value repack(ImplicitLocOpBuilder &builder, Value value, Type type);

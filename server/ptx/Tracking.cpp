@@ -2,6 +2,7 @@
 
 #include "server/ptx/Tracking.h"
 #include "server/ptx/Detours.h"
+#include <algorithm>
 #include <utility>
 
 using namespace mlir::gpulsp;
@@ -35,6 +36,7 @@ private:
   const char *findPrivateAddress() const;
   std::vector<uint64_t> tryWith(uint64_t filling, Slot flipped);
   std::vector<Taint> traceBits();
+  bool readsTable() const;
   std::vector<Taint> load();
   void store();
   std::vector<Taint> findResults();
@@ -120,30 +122,42 @@ std::vector<Taint> TrackedStep::traceBits() {
   return results;
 }
 
+/// Whether this load is from a variable of the module.
+bool TrackedStep::readsTable() const {
+  auto [base, offset] = flow.addresses.front();
+  return i.space == Space::Const ||
+         std::ranges::any_of(f.function.module->variables, [&](auto &variable) {
+           auto [data, bytes] = variable.second;
+           return f[base] + f[offset] - uintptr_t(data) < bytes;
+         });
+}
+
+/// An index into local memory or a table is no use yet: that is how compilers
+/// take an element of a vector, and how libdevice finds its coefficients.
 std::vector<Taint> TrackedStep::load() {
   const char *address = findPrivateAddress();
-  if (!address) {
-    check(joinAddresses(), TaintUse::Address);
-    return std::vector<Taint>(flow.results.size());
-  }
-  // A compiler puts a vector there to take an element whose index varies.
-  std::vector<Taint> results(flow.results.size(),
-                             joinAddresses().spreadTo(allBits));
+  Taint ofAddress = joinAddresses().spreadTo(allBits);
+  if (ofAddress && !address && !readsTable())
+    check(std::exchange(ofAddress, {}), TaintUse::Address);
+  std::vector<Taint> results(flow.results.size(), ofAddress);
   size_t size = i.type.getBytes();
-  for (size_t k = 0; k < results.size(); ++k)
+  for (size_t k = 0; address && k < results.size(); ++k)
     results[k] |= taints.get(address + k * size, size);
   return results;
 }
 
 void TrackedStep::store() {
-  check(joinAddresses(), TaintUse::Address);
   size_t size = i.type.getBytes();
+  Taint stored = {};
   if (const char *address = findPrivateAddress()) {
-    for (size_t k = 0; k < flow.sources.size(); ++k)
-      taints.set(address + k * size, size, getTaint(f, flow.sources[k]));
+    for (size_t k = 0; k < flow.sources.size(); ++k) {
+      stored = getTaint(f, flow.sources[k]);
+      taints.set(address + k * size, size,
+                 stored |= joinAddresses().spreadTo(allBits));
+    }
     return;
   }
-  Taint stored = {};
+  check(joinAddresses(), TaintUse::Address);
   for (Slot source : flow.sources)
     stored |= taints.get(&f[source], size);
   check(stored, TaintUse::Store);

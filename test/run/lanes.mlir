@@ -170,4 +170,17 @@ gpu.module @m {
     }
     gpu.return
   }
+
+  // libdevice branches on the angle, calls a function, and indexes a table.
+  // RUN: %sim %s --entry cosine --arg angle=1e20
+  gpu.func @cosine(%out: memref<11xf64>, %angle: f64) kernel attributes {known_block_size = array<i32: 11, 1, 1>} {
+    %tx = gpu.thread_id x
+    %one = arith.constant 1 : i32
+    %width = arith.constant 32 : i32
+    %next, %has_next = gpu.shuffle down %angle, %one, %width : f64
+    %cosine = math.cos %next : f64
+    %second, %has_second = gpu.shuffle idx %cosine, %one, %width : f64
+    memref.store %second, %out[%tx] : memref<11xf64>
+    gpu.return
+  }
 }

@@ -3,6 +3,7 @@
 
 module attributes {gpu.container_module} {
   gpu.module @m {
+    // RUN: %sim %s --entry own 2>&1 | grep 'Calling @own grid=2x1x1 block=2$'
     gpu.func @own() kernel attributes {nvvm.cluster_dim = array<i32: 2>, nvvm.maxntid = array<i32: 2>} {
       %block = gpu.block_id x
       %cluster = gpu.cluster_id x
