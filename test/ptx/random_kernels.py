@@ -173,7 +173,8 @@ class Kernel:
             scale = self.constant(self.pick([1, 1000, 60000]), source)
             for _ in range(self.pick([1, 2, 4])):
                 value = self.arith("mulf", source, value, scale)
-            result = self.cast(self.pick(["fptosi", "fptoui"]), self.hide(value, source), source, type)
+            kind = self.pick(["fptosi", "fptoui"])
+            result = self.cast(kind, self.hide(value, source), source, type)
         # LLVM takes the rest of a register for the extension of a narrow result.
         memref, array = f"memref<{THREADS}x{type}, {SHARED}>", f"%static{type}"
         self.do(f"memref.store {result}, {array}[%tx] : {memref}")

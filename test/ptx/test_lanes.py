@@ -10,6 +10,8 @@ import unittest
 
 from parity import run
 
+FINDING = re.compile(r"on line (\d+) .* stores .*invalid-lane")
+
 
 class Warp:
     """A kernel for a partial warp, in which each chain of ops ends in a store."""
@@ -115,7 +117,7 @@ class RandomLanes(unittest.TestCase):
                     report = run(on, arguments, warp.to_program()).stderr
                     self.assertIn("Calling @k", report)
                     errors = re.findall("error: (.*)", report)
-                    lines = [re.search(r"on line (\d+) .* stores .*invalid-lane", e) for e in errors]
+                    lines = list(map(FINDING.search, errors))
                     self.assertTrue(all(lines), errors)
                     faulty = {line for line, is_fault in warp.stores.items() if is_fault}
                     self.assertEqual({int(line[1]) for line in lines}, faulty)

@@ -52,7 +52,7 @@ WarpCall::Lowered WarpCall::lower(HookBuilder &builder,
   // A `WarpResult`, as it comes back in two registers.
   llvm::Value *result = builder.callHook(
       "gpulspWarpOp", llvm::StructType::get(wide, wide), arguments);
-  auto getWord = [&](unsigned index) {
+  auto getWord = [&](uint64_t index) {
     return builder.CreateTrunc(
         builder.CreateLShr(builder.CreateExtractValue(result, index / 2),
                            index % 2 * 32),
