@@ -82,6 +82,9 @@ struct KernelInfo {
   std::vector<int64_t> sharedArrays;
   /// For the simulator: the size of its private arrays.
   int64_t privateBytes = 0;
+  /// For the simulator: what each thread keeps from one `Resumption` to the
+  /// next.
+  int64_t frameBytes = 0;
   AccessSummary accesses = {};
   LaunchBounds bounds = {};
 };
@@ -153,6 +156,14 @@ enum class TaintUse : uint32_t { Store, Print, Branch, Address, Other };
 
 /// What a barrier makes of its threads' predicates.
 enum class BarrierOp : uint32_t { Count, All, Any };
+
+/// What a kernel returns for the simulator: all zeros at its end, or else the
+/// barrier that it has reached and the step to call it with afterwards.
+struct Resumption {
+  uint32_t site;
+  uint32_t predicate : 1;
+  uint32_t step : 31;
+};
 
 /// How a number is stored: in a matrix, or in a register of PTX.
 struct NumberType {

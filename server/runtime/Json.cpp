@@ -19,7 +19,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AccessSummary, hasPartialBarriers,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchBounds, block, cluster, maxThreads,
                                    maxClusterBlocks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, module, sharedArrays,
-                                   privateBytes, accesses, bounds)
+                                   privateBytes, frameBytes, accesses, bounds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, elementType)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
                                    buffers, runsOnGpu, ptx, runsOnSimulator,

@@ -12,7 +12,7 @@ using namespace mlir::gpulsp::runtime;
 // These come from the compiled module.
 extern "C" {
 struct CompiledKernel {
-  void (*run)(const char *parameters);
+  KernelSignature *run;
   /// Copies the parameters into `parameterBytes` bytes.
   void (*pack)(void **parameters, char *packed);
   int64_t parameterBytes;

@@ -24,7 +24,8 @@ llvm::CallInst *HookBuilder::callHook(StringRef name, llvm::Type *result,
 
 llvm::Value *HookBuilder::createTemporary(llvm::Type *type) {
   llvm::BasicBlock &entry = function.getEntryBlock();
-  return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+  return IRBuilder<>(&entry, entry.begin())
+      .CreateAlloca(type, nullptr, temporaryName);
 }
 
 llvm::Value *HookBuilder::getSubscript(llvm::Instruction &access) {

@@ -25,7 +25,7 @@ public:
   /// their address space, which means nothing on a CPU.
   llvm::CallInst *callHook(StringRef name, llvm::Type *result,
                            ArrayRef<llvm::Value *> arguments);
-  /// Stack memory that the kernel itself never sees.
+  /// Stack memory that the kernel itself never sees. A barrier may clobber it.
   llvm::Value *createTemporary(llvm::Type *type);
 
   llvm::Function &function;
@@ -56,6 +56,7 @@ inline llvm::StructType *getParameterBlock(llvm::Function &kernel) {
 AccessSummary summarizeAccesses(llvm::Function &kernel);
 
 /// How the names of the hooks' own variables start.
+constexpr StringLiteral temporaryName = "gpulsp.temporary";
 constexpr StringLiteral infoTableName = "gpulsp.accesses";
 
 /// Checks each load, store and atomic, and watches loops that wait for memory.

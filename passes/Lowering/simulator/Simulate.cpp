@@ -5,6 +5,7 @@
 #include "passes/Lowering/StackSlots.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Hooks.h"
+#include "passes/Lowering/simulator/Resumable.h"
 #include "passes/Lowering/simulator/Tracking.h"
 #include "passes/Lowering/simulator/Values.h"
 #include "llvm/ADT/StringExtras.h"
@@ -186,34 +187,23 @@ static LogicalResult instrument(llvm::Module &module,
     isValid &= succeeded(hookIntrinsics(builder));
     guardChecks(checks);
   }
+  // Only what is really needed after a barrier is to be kept for then.
+  if (isValid)
+    runLLVMPasses(module, "function(early-cse,adce)");
   return llvm::success(isValid);
 }
 
 /// Adds the two functions of the runtime's `CompiledKernel`, and returns it.
-static Constant *describeKernel(llvm::Function &kernel) {
+static Constant *describeKernel(llvm::Function &kernel, KernelInfo &info) {
   llvm::Module &module = *kernel.getParent();
   llvm::IRBuilder<> builder(module.getContext());
   llvm::Type *pointer = builder.getPtrTy();
   llvm::StructType *packed = getParameterBlock(kernel);
-  auto start = [&](StringRef name, ArrayRef<llvm::Type *> parameters) {
-    llvm::Function *function = llvm::Function::Create(
-        llvm::FunctionType::get(builder.getVoidTy(), parameters, false),
-        GlobalValue::InternalLinkage, name + kernel.getName(), module);
-    builder.SetInsertPoint(
-        llvm::BasicBlock::Create(module.getContext(), "", function));
-    return function;
-  };
-
-  llvm::Function *run = start("run.", pointer);
-  SmallVector<llvm::Value *> arguments;
-  for (auto [index, type] : llvm::enumerate(packed->elements()))
-    arguments.push_back(builder.CreateAlignedLoad(
-        type, builder.CreateStructGEP(packed, run->getArg(0), index),
-        llvm::Align(1)));
-  builder.CreateCall(&kernel, arguments);
-  builder.CreateRetVoid();
-
-  llvm::Function *pack = start("pack.", {pointer, pointer});
+  llvm::Function *pack = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getVoidTy(), {pointer, pointer}, false),
+      GlobalValue::InternalLinkage, "pack." + kernel.getName(), module);
+  builder.SetInsertPoint(
+      llvm::BasicBlock::Create(module.getContext(), "", pack));
   for (auto [index, type] : llvm::enumerate(packed->elements())) {
     llvm::Value *source = builder.CreateLoad(
         pointer, builder.CreateConstGEP1_32(pointer, pack->getArg(0), index));
@@ -223,6 +213,9 @@ static Constant *describeKernel(llvm::Function &kernel) {
         llvm::Align(1));
   }
   builder.CreateRetVoid();
+  llvm::Function *run = makeResumable(kernel, info);
+  if (kernel.use_empty())
+    kernel.eraseFromParent();
   return llvm::ConstantStruct::getAnon(
       {run, pack,
        builder.getInt64(module.getDataLayout().getTypeAllocSize(packed))});
@@ -281,11 +274,9 @@ LogicalResult mlir::gpulsp::addSimulatedKernels(
     if (llvm::Linker::linkModules(host, std::move(module)))
       return failure();
 
-    for (KernelInfo *kernel : own) {
-      llvm::Function &code = *host.getFunction(prefix + kernel->name);
-      kernel->privateBytes = getFrameBytes(code);
-      kernelTable[kernel - kernels.data()] = describeKernel(code);
-    }
+    for (KernelInfo *kernel : own)
+      kernelTable[kernel - kernels.data()] =
+          describeKernel(*host.getFunction(prefix + kernel->name), *kernel);
     for (StringRef name : globals) {
       GlobalVariable *global = host.getNamedGlobal(name);
       // A stray store must not crash the simulator.

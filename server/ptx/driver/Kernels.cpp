@@ -138,8 +138,9 @@ static void runKernel(Context &context, SiteId site, runtime::Stream stream,
       .accesses = summarizeAccesses(function)};
   context.simulator.launch(
       site, stream, info,
-      [&function, dynamicBytes](const char *packed) {
+      [&function, dynamicBytes](const char *packed, char *, char *, uint32_t) {
         runThread(function, packed, dynamicBytes);
+        return 0;
       },
       shape, parameters);
   context.checkKernels();

@@ -112,26 +112,29 @@ void PendingAccess::checkUnwritten(const Buffer &buffer) {
   });
 }
 
-/// The flags of the running thread's stack at `bytes`, as far as it has any.
-static std::span<char> getUnwritten(Thread &thread, std::span<char> bytes) {
-  size_t depth = static_cast<char *>(thread.stack.sp) - bytes.data();
-  if (depth > thread.unwritten.size())
-    return {};
-  return std::span(thread.unwritten)
-      .subspan(depth - bytes.size(), bytes.size());
+/// Where the flags of these private bytes end.
+static size_t findEndOfFlags(const Thread &thread, const char *data,
+                             size_t bytes) {
+  std::span<char> frame = thread.block->getFrame(thread);
+  if (size_t offset = data - frame.data(); offset < frame.size())
+    return offset + bytes;
+  return frame.size() + (static_cast<char *>(thread.stack.sp) - data);
 }
 
 /// As `gpulspAddPrivateArray`, and has the reads of the array checked.
 extern "C" void gpulspDeclareArray(char *data, uint64_t bytes) {
   gpulspAddPrivateArray(data, bytes);
   Thread &thread = *currentThread;
-  size_t depth = static_cast<char *>(thread.stack.sp) - data;
-  thread.unwritten.resize(std::max(thread.unwritten.size(), depth));
-  std::ranges::fill(getUnwritten(thread, {data, bytes}), true);
+  size_t end = findEndOfFlags(thread, data, bytes);
+  thread.unwritten.resize(std::max(thread.unwritten.size(), end));
+  std::fill_n(thread.unwritten.begin() + (end - bytes), bytes, true);
 }
 
 void PendingAccess::checkPrivate() {
-  std::span<char> flags = getUnwritten(thread, {address, info.bytes});
+  size_t end = findEndOfFlags(thread, address, info.bytes);
+  if (end > thread.unwritten.size())
+    return;
+  std::span flags = std::span(thread.unwritten).first(end).last(info.bytes);
   if (info.flags & Reads && std::ranges::count(flags, true))
     report("uninitialized-read", 0, [] {
       return " reads private memory that its thread has not written";

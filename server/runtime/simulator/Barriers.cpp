@@ -126,6 +126,11 @@ uint32_t gpulspBarrier(SiteId site, BarrierOp op, uint32_t predicate) {
   return waitForBlock(site, op, predicate, std::nullopt);
 }
 
+/// For a thread that has been resumed after a barrier.
+extern "C" uint32_t gpulspGetBarrierResult(BarrierOp op) {
+  return reducePredicates(op, currentThread->result);
+}
+
 /// A barrier counts whole warps, however many of their lanes have exited.
 static void arriveAsWarp(std::span<Thread> warp, uint32_t lanes) {
   Thread &first = warp[std::countr_zero(lanes)];

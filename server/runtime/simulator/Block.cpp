@@ -56,7 +56,10 @@ void Thread::exit() {
 }
 
 Block::Block(Core &core, Launch &launch)
-    : core(core), launch(launch), threads(launch.shape.getBlockThreads()) {
+    : core(core), launch(launch), threads(launch.shape.getBlockThreads()),
+      frameBytes(launch.kernel->frameBytes) {
+  if (frameBytes)
+    frames = Pages(threads.size() * frameBytes);
   for (int64_t bytes : launch.kernel->sharedArrays)
     sharedArrays.emplace_back(Buffer::Kind::Workgroup, 0, bytes);
   sharedArrays.emplace_back(Buffer::Kind::Workgroup, 0,
@@ -89,7 +92,7 @@ void Block::start(int64_t index) {
   for (Thread &thread : threads) {
     abandon(thread.fiber);
     thread.state = State::Ready;
-    thread.effort = 0;
+    thread.step = thread.effort = 0;
     thread.isInStep = core.countsTraffic;
     thread.privateArrays.clear();
     if (!thread.copies.empty())
@@ -114,25 +117,36 @@ void Block::beginInterval() {
   lane.settled = Cell({.epoch = epoch}, Cell::Form::Settled).getUpperHalf();
 }
 
-/// A thread that ends without waiting leaves its fiber to the next lane, so a
-/// kernel without barriers needs one for each warp.
-void Block::createFiber(Thread &first) {
-  first.fiber = Fiber(std::allocator_arg, BorrowedStack{first.stack},
-                      [this](Fiber &&left) -> Fiber {
-                        std::construct_at(suspended, std::move(left));
-                        while (true) {
-                          Thread &thread = *currentThread;
-                          launch.code(launch.parameters.data());
-                          if (trace)
-                            thread.exit();
-                          thread.state = State::Exited;
-                          Thread *next = passTurn(thread);
-                          if (!next || next->fiber)
-                            switchTo(getFiber(next), thread.fiber);
-                          else
-                            std::swap(thread.stack, next->stack);
-                        }
-                      });
+/// A thread that comes to the end of a step leaves its fiber to the next lane,
+/// so most kernels need only one for each warp.
+void Block::runSteps() {
+  while (true) {
+    Thread &thread = *currentThread;
+    char *frame = getFrame(thread).data();
+    auto end = std::bit_cast<Resumption>(
+        launch.code(launch.parameters.data(), frame, frame, thread.step));
+    if (trace && !end.step)
+      thread.exit();
+    thread.state = end.step ? State::AtBarrier : State::Exited;
+    thread.site = end.site;
+    thread.step = end.step;
+    thread.result = end.predicate;
+    Thread *next = passTurn(thread);
+    if (next && !next->fiber) {
+      std::swap(thread.stack, next->stack);
+      continue;
+    }
+    Fiber spent;
+    switchTo(getFiber(next), spent);
+  }
+}
+
+void Block::createFiber(Thread &thread) {
+  thread.fiber = Fiber(std::allocator_arg, BorrowedStack{thread.stack},
+                       [this](Fiber &&left) -> Fiber {
+                         std::construct_at(suspended, std::move(left));
+                         runSteps();
+                       });
 }
 
 static uint32_t toBit(State state) { return 1 << unsigned(state); }

@@ -1,7 +1,7 @@
 //===- Block.h - A block and its threads ----------------------------------===//
 //
-// Each thread is a fiber. A block runs them warp by warp and lane by lane, each
-// until it has to wait, so the same input always gives the same execution.
+// A block runs its threads warp by warp and lane by lane, each until it has to
+// wait, so the same input always gives the same execution.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +18,8 @@ namespace mlir::gpulsp::runtime {
 /// Computes the `result` of each of `lanes` once all have arrived.
 using WarpAction = void (*)(std::span<Thread> warp, uint32_t lanes);
 
-struct Thread {
+/// What is used at each barrier comes first, to share a cache line.
+struct alignas(64) Thread {
   enum class State : uint8_t {
     Ready,
     /// Has run for long, and lets the other warps have a turn.
@@ -44,11 +45,17 @@ struct Thread {
   [[noreturn]] void exit();
 
   Block *block;
-  /// Empty while it runs, and before it starts.
+  /// Empty unless it waits in the middle of a step.
   boost::context::fiber fiber;
+  boost::context::stack_context stack;
+  uint64_t result;
   unsigned id;
   /// Where it waits.
   SiteId site;
+  /// Of its last `Resumption`.
+  uint32_t step;
+  /// How much of its turn is used up, in accesses.
+  uint32_t effort;
   State state;
   /// Whether it is in step with its warp, so that its traffic can be counted.
   bool isInStep;
@@ -56,12 +63,9 @@ struct Thread {
   bool isHeld;
   /// The barrier's number, if threads may reach it by different ops.
   std::optional<uint8_t> barrierName;
-  /// How much of its turn is used up, in accesses.
-  uint32_t effort;
-  uint64_t result;
+
   /// How often it has met others, from whom it may have learnt something.
   uint64_t numMeetings;
-
   /// What it waits for and brings along.
   uint64_t changesSeen;
   uint32_t warpLanes;
@@ -69,9 +73,8 @@ struct Thread {
   void *operands;
 
   std::array<uint32_t, 3> position;
-  boost::context::stack_context stack;
   std::vector<std::span<char>> privateArrays;
-  /// A flag for each byte of its stack, from the top.
+  /// A flag for each byte of its frame, and then of its stack from the top.
   std::vector<char> unwritten;
 
   Knowledge knowledge;
@@ -107,6 +110,9 @@ struct Block {
   void start(int64_t index);
   Outcome run();
 
+  std::span<char> getFrame(const Thread &thread) const {
+    return {frames.get() + thread.id * frameBytes, frameBytes};
+  }
   void beginEpoch() { epoch = core.epochs.begin(number); }
   /// The workgroup array or global buffer whose capacity holds `address`.
   Buffer *findBuffer(const char *address);
@@ -165,6 +171,7 @@ private:
   friend Thread;
   using Fiber = boost::context::fiber;
 
+  [[noreturn]] void runSteps();
   void enter(Thread &thread);
   Thread *passTurn(Thread &thread);
   Fiber &getFiber(Thread *thread);
@@ -182,6 +189,8 @@ private:
   bool isCalledOff() const { return core.attempt && core.attempt->isCalledOff; }
 
   std::array<Route, AccessInfo::numWindows + 128> routes = {};
+  size_t frameBytes;
+  Pages frames;
   /// The caller of `run` while a thread runs.
   Fiber scheduler;
   /// Where the fiber that is being left is to be kept.

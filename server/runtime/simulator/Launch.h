@@ -4,10 +4,10 @@
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_LAUNCH_H
 
 #include "server/runtime/simulator/Epochs.h"
+#include "server/runtime/simulator/ParallelAttempt.h"
 #include "server/runtime/simulator/Requests.h"
 #include "server/runtime/simulator/Streams.h"
 #include "server/runtime/simulator/Synchronization.h"
-#include "server/runtime/simulator/UndoLog.h"
 #include <cstring>
 #include <deque>
 #include <functional>
@@ -22,8 +22,10 @@ inline Coordinates toCoordinates(int64_t index, const int64_t (&sizes)[3]) {
           index / sizes[0] / sizes[1]};
 }
 
-/// Runs one thread, given the parameters.
-using KernelCode = std::function<void(const char *)>;
+/// Runs a thread from `step` on, and returns the bits of a `Resumption`. It is
+/// given the parameters, and the thread's frame twice.
+using KernelSignature = uint64_t(const char *, char *, char *, uint32_t step);
+using KernelCode = std::function<KernelSignature>;
 
 /// An asynchronous copy is a launch too, of one block and with no kernel.
 struct Launch {
@@ -64,12 +66,6 @@ struct Launch {
   bool hasSimpleOrder = true;
   /// Nothing if it may write any.
   std::optional<std::vector<const Buffer *>> writtenBuffers;
-};
-
-/// What the blocks that run on several cores at once have in common.
-struct ParallelAttempt {
-  std::atomic<bool> isCalledOff = false;
-  UndoLog undoLog;
 };
 
 /// What the blocks that run on one core have in common.

@@ -84,6 +84,10 @@ void PendingAccess::stampCells(Buffer &buffer, Stamping stamping,
   Stamp now = makeStamp(info.site, thread.id, use,
                         use == Use::CopyStore ? lastEpoch : block.epoch);
   RaceCheck check(thread, now, isShared);
+  bool takesTurns = core.attempt && !isShared && !block.launch.followsAtomics &&
+                    use == getUse(Writes | IsStrong | toFlags(Scope::Device));
+  if (takesTurns)
+    core.attempt->waitForTurn(block.number - block.launch.firstBlock);
 
   for (Cell &cell : buffer.getCells(address, info.bytes)) {
     Cell &spare = buffer.getSpare(cell);
@@ -97,19 +101,21 @@ void PendingAccess::stampCells(Buffer &buffer, Stamping stamping,
         cell = check.add(cell, spare, bytes, keepsValue, endsCopy);
       continue;
     }
-    // While blocks run in parallel, a cell is one block's, or is only read.
+    // While blocks run in parallel, a cell is one block's, or is only read, or
+    // has only such atomics.
     std::atomic_ref claimed(cell);
     for (Cell seen = claimed, next;;) {
-      if (seen.getEpoch() < core.epochs.getFirst() ||
-          (seen.getForm() != Cell::Form::Settled &&
-           core.epochs.findBlock(seen.getEpoch()) == block.number))
+      bool isEmpty = seen.getEpoch() < core.epochs.getFirst();
+      bool isSettled = !isEmpty && seen.getForm() == Cell::Form::Settled;
+      if (takesTurns && (isEmpty || (isSettled && seen.hasWrites())))
+        next = {now, Cell::Form::Settled};
+      else if (isEmpty || (!isSettled && core.epochs.findBlock(
+                                             seen.getEpoch()) == block.number))
         next = check.add(seen, spare, bytes, keepsValue, endsCopy);
       else if (now.writes() || seen.hasWrites())
         block.requireOrder();
       else
-        next = seen.getForm() == Cell::Form::Settled
-                   ? seen
-                   : Cell(now, Cell::Form::Settled);
+        next = isSettled ? seen : Cell(now, Cell::Form::Settled);
       if (next == seen || claimed.compare_exchange_strong(seen, next))
         break;
     }

@@ -45,7 +45,9 @@ Cell QuickAccess<Stores, Bytes>::follow(Cell seen, size_t index) const {
       (isShared() ? block.barrierEpoch : block.core.epochs.getFirst()))
     return now;
   if (seen.getForm() != Cell::Form::Single)
-    return !Stores && seen.getForm() == Cell::Form::Settled ? seen : Cell();
+    return !Stores && seen.getForm() == Cell::Form::Settled && !seen.hasWrites()
+               ? seen
+               : Cell();
   Stamp earlier = seen.getStamp();
   if (earlier.epoch != now.epoch ||
       (earlier.use != Use::Load && earlier.use != Use::Store &&

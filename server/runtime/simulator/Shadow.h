@@ -68,7 +68,7 @@ public:
     /// A further stamp is in the cell's spare. If one writes, it is this one.
     Pair,
     /// A pair of loads that stands for any number of them. While blocks run in
-    /// parallel, it marks global memory that several have read.
+    /// parallel, it marks global memory that they share.
     Settled,
     /// The index of a `History`.
     List,

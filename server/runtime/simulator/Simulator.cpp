@@ -3,7 +3,8 @@
 // A launch has the outcome of running its blocks in order. They first run on
 // all cores, which gives that outcome as long as none writes what another
 // touches, prints, or has a fault. If one does, memory is restored and the
-// launch runs again on one core.
+// launch runs again on one core. Atomics whose results are unused are no such
+// case: each waits until all earlier blocks are over.
 //
 //===----------------------------------------------------------------------===//
 
@@ -191,25 +192,26 @@ bool Simulator::runInParallel(Launch &launch) {
   if (numCores < 2)
     return false;
 
-  ParallelAttempt attempt;
+  ParallelAttempt attempt(numCores);
   std::deque<Core> cores;
   std::vector<std::jthread> threads;
   for (int64_t i = 0; i < numCores; ++i) {
     cores.push_back({memory, launches, core.countsTraffic,
                      core.epochs.share(i, numCores), &attempt});
-    threads.emplace_back([&, &own = cores.back()] {
-      prepareThreadForCrash();
-      Block block(own, launch);
-      for (int64_t index;
-           !attempt.isCalledOff && (index = launch.numStarted++) < numBlocks;) {
-        own.forgetBlocks();
-        block.start(index);
-        if (block.run() == Block::Outcome::Finished && !attempt.isCalledOff)
-          ++launch.numFinished;
-        else
-          attempt.isCalledOff = true;
-      }
-    });
+    threads.emplace_back(
+        [&, &own = cores.back(), &index = attempt.progress[i].index] {
+          prepareThreadForCrash();
+          Block block(own, launch);
+          while (!attempt.isCalledOff &&
+                 (index = launch.numStarted++) < numBlocks) {
+            own.forgetBlocks();
+            block.start(index);
+            if (block.run() == Block::Outcome::Finished && !attempt.isCalledOff)
+              ++launch.numFinished;
+            else
+              attempt.isCalledOff = true;
+          }
+        });
   }
   threads.clear();
 
