@@ -52,36 +52,39 @@ struct AccessInfo {
   uint32_t alignment = 1;
   /// The index of a `Window` that is its own.
   uint32_t window = noWindow;
-  /// What compiled code looks at when it checks a load itself, beside bounds.
+  /// What compiled code looks at when it checks it itself, beside its bounds.
   enum Shadow : uint32_t {
-    /// Nothing, in global memory that the launch only reads.
+    /// Nothing, for a load from global memory that the launch only reads.
     NoShadow,
-    /// That the bytes are written, where no thread can store between the
-    /// barriers around the load.
+    /// That the bytes are written, for a load from workgroup memory that no
+    /// thread can store to between the barriers around it.
     WrittenFlags,
-    /// That other threads have loaded from the cells since the last barrier.
-    SettledCells,
+    /// That since the last barrier the cells have had other loads alone, for a
+    /// load, or no access at all, for a store.
+    Cells,
   } shadow = NoShadow;
 
   /// The bytes that a cell must stand for then, and the steps in which that
   /// code counts its offset.
   uint32_t getCellBytes() const { return bytes < 4 ? bytes : 4; }
   uint32_t getStep() const {
-    return shadow != SettledCells || alignment > getCellBytes()
-               ? alignment
-               : getCellBytes();
+    return shadow != Cells || alignment > getCellBytes() ? alignment
+                                                         : getCellBytes();
   }
 };
 
-/// The memory in which compiled code may check a load itself.
+/// The memory in which compiled code may check an access itself.
 struct Window {
   const char *begin;
-  /// How many steps from `begin` the load may start at.
+  /// How many steps from `begin` the access may start at.
   uint64_t numSteps;
-  /// The first flag, or the upper half of the first cell.
-  const char *shadow;
-  /// The low bits of the load's key in the log.
+  char *writtenFlags;
+  /// A lower and an upper half for each.
+  uint32_t *cells;
+  /// The low bits of the access's key in the log.
   uint32_t key;
+  /// The lower half of a store's cell, but for the thread.
+  uint32_t lowerHalf;
 };
 
 /// What compiled code knows of the thread that is running.
@@ -93,8 +96,12 @@ struct LaneState {
   static constexpr unsigned entryStride = 32;
 
   uint64_t *nextEntry, *endOfLog;
-  /// The upper half of a cell that further loads would not change.
-  uint32_t settled;
+  /// The thread's part of the lower half of a cell.
+  uint32_t threadBits;
+  /// The upper halves of a cell that is stamped now, of one that was stamped
+  /// right after the last barrier, and of one that further loads leave as it
+  /// is.
+  uint32_t present, atBarrier, settled;
   Window windows[AccessInfo::numWindows];
 };
 

@@ -73,7 +73,7 @@ static AccessInfo describeAccess(HookBuilder &builder, Instruction &access,
           .alignment = uint32_t(std::max<uint64_t>(
               stated, access.isAtomic() ? llvm::bit_floor(bytes) : 1)),
           .shadow = isInWorkgroupMemory(*getPointerUse(access))
-                        ? AccessInfo::SettledCells
+                        ? AccessInfo::Cells
                         : AccessInfo::NoShadow};
 }
 

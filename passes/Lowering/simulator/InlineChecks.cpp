@@ -2,7 +2,8 @@
 //
 // Most loads of a tiled kernel read a buffer that nothing writes, or workgroup
 // memory that nothing writes until the next barrier. Such a load leaves the
-// shadow as it is, and only has to be logged for its traffic.
+// shadow as it is, and only has to be logged for its traffic. Most stores to
+// workgroup memory are the first access to their place since a barrier.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,7 +29,10 @@ public:
   void require(llvm::Value *condition);
   void requireInBounds(ArrayRef<llvm::WeakTrackingVH> subscript);
   void requireInWindow(llvm::Value *address);
+  void requireQuietShadow();
   void log(llvm::Value *address, llvm::Value *round);
+
+  void stampStore();
 
   BasicBlock *otherwise = nullptr;
 
@@ -41,9 +45,19 @@ private:
     return builder.CreateLoad(type, getField(offset));
   }
 
+  llvm::Value *getFlags();
+  llvm::Value *getAllWritten() {
+    return builder.getInt(
+        llvm::APInt::getSplat(8 * info.bytes, llvm::APInt(8, 1)));
+  }
+  /// The lower and upper halves of the access's cells.
+  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>> getCells();
+
   HookBuilder &builder;
   const AccessInfo &info;
   BasicBlock *done;
+  /// From the start of the window.
+  llvm::Value *steps = nullptr;
   llvm::Type *word = builder.getInt64Ty(), *half = builder.getInt32Ty(),
              *pointer = builder.getPtrTy();
   size_t window = offsetof(LaneState, windows) + info.window * sizeof(Window);
@@ -74,34 +88,60 @@ void InlineCheck::requireInWindow(llvm::Value *address) {
   llvm::Value *offset =
       builder.CreateSub(builder.CreatePtrToInt(address, word),
                         read(word, window + offsetof(Window, begin)));
-  llvm::Value *steps = builder.CreateIntrinsic(
+  steps = builder.CreateIntrinsic(
       llvm::Intrinsic::fshr, word,
       {offset, offset, builder.getInt64(llvm::Log2_32(info.getStep()))});
   require(builder.CreateICmpULT(
       steps, read(word, window + offsetof(Window, numSteps))));
-  if (info.shadow == AccessInfo::NoShadow)
-    return;
+}
 
-  auto getShadow = [&](uint32_t bytesPerStep) {
-    return builder.CreateGEP(
-        llvm::ArrayType::get(builder.getInt8Ty(), bytesPerStep),
-        read(pointer, window + offsetof(Window, shadow)), steps);
-  };
-  if (info.shadow == AccessInfo::WrittenFlags) {
-    llvm::Value *allSet = builder.getInt(
-        llvm::APInt::getSplat(8 * info.bytes, llvm::APInt(8, 1)));
-    return require(builder.CreateICmpEQ(
-        builder.CreateAlignedLoad(allSet->getType(), getShadow(info.getStep()),
-                                  llvm::Align(1)),
-        allSet));
-  }
-  llvm::Value *cell =
-      getShadow(info.getStep() / info.getCellBytes() * sizeof(uint64_t));
-  llvm::Value *settled = read(half, offsetof(LaneState, settled));
+llvm::Value *InlineCheck::getFlags() {
+  return builder.CreateGEP(
+      llvm::ArrayType::get(builder.getInt8Ty(), info.getStep()),
+      read(pointer, window + offsetof(Window, writtenFlags)), steps);
+}
+
+llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>>
+InlineCheck::getCells() {
+  llvm::Value *first = builder.CreateGEP(
+      llvm::ArrayType::get(word, info.getStep() / info.getCellBytes()),
+      read(pointer, window + offsetof(Window, cells)), steps);
+  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>> cells;
   for (uint32_t i = 0; i < info.bytes / info.getCellBytes(); ++i)
+    cells.emplace_back(builder.CreateConstGEP1_32(half, first, 2 * i),
+                       builder.CreateConstGEP1_32(half, first, 2 * i + 1));
+  return cells;
+}
+
+void InlineCheck::requireQuietShadow() {
+  if (info.shadow == AccessInfo::WrittenFlags)
     require(builder.CreateICmpEQ(
-        builder.CreateLoad(half, builder.CreateConstGEP1_32(word, cell, i)),
-        settled));
+        builder.CreateAlignedLoad(getAllWritten()->getType(), getFlags(),
+                                  llvm::Align(1)),
+        getAllWritten()));
+  if (info.shadow != AccessInfo::Cells)
+    return;
+  for (auto [lower, upper] : getCells()) {
+    llvm::Value *seen = builder.CreateLoad(half, upper);
+    require(info.flags & Writes
+                ? builder.CreateICmpULT(
+                      seen, read(half, offsetof(LaneState, atBarrier)))
+                : builder.CreateICmpEQ(
+                      seen, read(half, offsetof(LaneState, settled))));
+  }
+}
+
+/// No thread has looked at the cells, so none can be waiting for this store.
+void InlineCheck::stampStore() {
+  llvm::Value *who =
+      builder.CreateOr(read(half, window + offsetof(Window, lowerHalf)),
+                       read(half, offsetof(LaneState, threadBits)));
+  llvm::Value *when = read(half, offsetof(LaneState, present));
+  for (auto [lower, upper] : getCells()) {
+    builder.CreateStore(who, lower);
+    builder.CreateStore(when, upper);
+  }
+  builder.CreateAlignedStore(getAllWritten(), getFlags(), llvm::Align(1));
 }
 
 /// As the runtime's `Block::log`, if there is room.
@@ -134,10 +174,15 @@ mlir::gpulsp::checkInline(HookBuilder &builder, llvm::Instruction &access,
   check.requireInBounds(builder.subscripts.lookup(&access));
 
   bool loads = info.flags == Reads;
-  if (loads) {
+  if (loads || info.shadow == AccessInfo::Cells) {
     check.otherwise = check.addBlock();
     check.requireInWindow(address);
+    check.requireQuietShadow();
     check.log(address, arguments[2]);
+    if (!loads) {
+      check.stampStore();
+      builder.Insert(access.clone());
+    }
     builder.CreateBr(done);
     builder.SetInsertPoint(std::exchange(check.otherwise, slow));
   }

@@ -68,6 +68,8 @@ static llvm::Function *readParametersFromBlock(llvm::Function &kernel) {
   code->removeFnAttr(llvm::Attribute::AlwaysInline);
   code->setLinkage(llvm::GlobalValue::InternalLinkage);
   code->addParamAttr(Parameters, llvm::Attribute::NoAlias);
+  code->addDereferenceableParamAttr(
+      Parameters, code->getDataLayout().getTypeAllocSize(block));
   code->addParamAttr(FrameForValues, llvm::Attribute::NoAlias);
   auto *body = cast<BasicBlock>(values[&kernel.front()]);
   body->splice(body->begin(), &code->front());
@@ -192,5 +194,6 @@ llvm::Function *mlir::gpulsp::makeResumable(llvm::Function &kernel,
            llvm::make_pointer_range(llvm::instructions(code))))
     keepAcrossBarriers(*value, dominators, frame);
   info.frameBytes = frame.getBytes();
+  code->addDereferenceableParamAttr(FrameForValues, info.frameBytes);
   return code;
 }

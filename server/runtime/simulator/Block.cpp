@@ -114,6 +114,7 @@ void Block::beginInterval() {
   beginEpoch();
   barrierEpoch = epoch;
   histories.clear();
+  lane.atBarrier = lane.present;
   lane.settled = Cell({.epoch = epoch}, Cell::Form::Settled).getUpperHalf();
 }
 

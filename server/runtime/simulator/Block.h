@@ -113,7 +113,10 @@ struct Block {
   std::span<char> getFrame(const Thread &thread) const {
     return {frames.get() + thread.id * frameBytes, frameBytes};
   }
-  void beginEpoch() { epoch = core.epochs.begin(number); }
+  void beginEpoch() {
+    epoch = core.epochs.begin(number);
+    lane.present = Cell({.epoch = epoch}).getUpperHalf();
+  }
   /// The workgroup array or global buffer whose capacity holds `address`.
   Buffer *findBuffer(const char *address);
   Route &getRoute(const AccessInfo &access) {
@@ -199,6 +202,7 @@ private:
 
 inline void Block::enter(Thread &thread) {
   currentThread = &thread;
+  lane.threadBits = Cell({.thread = thread.id}).getLowerHalf();
   lane.nextEntry = core.requests.getFirstEntry(thread.getLane());
 }
 

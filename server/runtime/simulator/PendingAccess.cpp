@@ -8,7 +8,7 @@
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
-/// Lets compiled code check the op's further loads itself, where it can.
+/// Lets compiled code check the op's further accesses itself, where it can.
 void PendingAccess::openWindow(const Route &route) {
   Window &window = thread.block->lane.windows[info.window];
   Buffer &buffer = *route.buffer;
@@ -20,11 +20,12 @@ void PendingAccess::openWindow(const Route &route) {
   window = {};
   if (!fits || trace || uintptr_t(buffer.begin) % info.getStep())
     return;
-  window = {buffer.begin, (buffer.size - info.bytes) / info.getStep() + 1,
-            info.shadow == AccessInfo::WrittenFlags
-                ? buffer.written
-                : reinterpret_cast<char *>(buffer.cells) + sizeof(Cell) / 2,
-            route.key};
+  window = {buffer.begin,
+            (buffer.size - info.bytes) / info.getStep() + 1,
+            buffer.written,
+            reinterpret_cast<uint32_t *>(buffer.cells),
+            route.key,
+            Cell(makeStamp(info.site, 0, Use::Store, 0)).getLowerHalf()};
 }
 
 char *PendingAccess::findRoute(Route &route) {

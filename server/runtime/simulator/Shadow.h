@@ -84,6 +84,7 @@ public:
 
   Epoch getEpoch() const { return bits >> 34; }
   Form getForm() const { return Form(bits >> 32 & 3); }
+  uint32_t getLowerHalf() const { return bits; }
   uint32_t getUpperHalf() const { return bits >> 32; }
   Stamp getStamp() const {
     return std::bit_cast<Stamp>(uint64_t(getEpoch()) << 32 | uint32_t(bits));
