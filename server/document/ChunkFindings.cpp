@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/Analysis/Touches.h"
 #include "server/document/Chunk.h"
 #include "server/document/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -137,7 +138,11 @@ void Chunk::runChecks(Checker checker) {
       stale.push_back(unit.get());
 
   forEach(stale, [&](size_t i) {
-    refresh(*stale[i], stale[i]->checks,
+    Unit::Cache &checks = stale[i]->checks;
+    if (checks.staleOp &&
+        checks.staleTouches != hashPendingTouches(checks.staleOp))
+      checks.clear();
+    refresh(*stale[i], checks,
             [&](const Unit &unit, const Part &part, SymbolIndex &view,
                 std::vector<Finding> &found) {
               Outcome outcome = context->run([&] {

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "passes/Analysis/SymbolIndex.h"
+#include "passes/Analysis/Touches.h"
 #include "server/text/OpSyntax.h"
 
 using namespace mlir;
@@ -100,6 +101,8 @@ void Patch::adopt(const Run &run, Passage &passage,
       cache->clear();
       continue;
     }
+    if (cache == &unit.checks && !cache->isStale)
+      cache->staleTouches = hashPendingTouches(run.first);
     moveFindings(*cache, change);
     cache->isStale = true;
     cache->staleOp = first;

@@ -130,6 +130,9 @@ private:
     bool isStale = true;
     /// If set, only the findings in this op are stale, and they are gone.
     Operation *staleOp = nullptr;
+    /// What `hashPendingTouches` gave for it when it was last checked. The
+    /// checks of the host's later accesses depend on that.
+    size_t staleTouches = 0;
 
     void clear() { *this = {}; }
   };

@@ -4,6 +4,7 @@
 #define GPULSP_SERVER_IDE_CHECKS_CHECKS_H
 
 #include "passes/Analysis/HostMemory.h"
+#include "passes/Analysis/HostOrder.h"
 #include "server/ide/Query.h"
 #include "server/ide/checks/Codes.h"
 
@@ -16,7 +17,7 @@ namespace mlir::gpulsp {
 ///
 /// After an edit inside a launch of a huge function, only that launch is
 /// checked again. So a finding that depends on a launch's body belongs in that
-/// launch.
+/// launch, unless all it needs is the touches of an asynchronous one.
 struct CheckContext {
   const TextBuffer &buffer;
   const Unit &unit;
@@ -32,8 +33,11 @@ struct CheckContext {
   /// Where a launch, a call or a kernel first names its input `value`.
   TextRange findUse(Operation *user, Value value);
 
-  /// Kept from launch to launch, as is the next.
+  /// Kept from launch to launch, as are the next.
   HostMemoryAnalysis hostMemory{symbols};
+  HostOrder hostOrder{symbols};
+  /// By a function's argument: an op that touches it on the host, if any.
+  DenseMap<Value, Operation *> touchesOfArguments{};
   /// By function: what it reaches that the device cannot run, if anything.
   DenseMap<Operation *, std::string> hostOnlyCallees{};
   /// The first uses in the last op that `findUse` was asked about.
