@@ -6,6 +6,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Support/DebugStringHelper.h"
 #include "llvm/ADT/StringExtras.h"
@@ -218,6 +219,9 @@ private:
   Value allocate(MemRefType type, ArrayRef<int64_t> shape);
   gpu::KernelDim3 createSizes(StringRef name);
   ValueRange createCall(ValueRange arguments);
+  ValueRange callRuntime(StringRef callee, TypeRange results,
+                         ValueRange arguments);
+  void printResult(unsigned index, Value result);
   unsigned addBuffer(std::string name, Value memref);
   void callOnBuffer(StringRef callee, unsigned index,
                     std::optional<int64_t> limit = std::nullopt);
@@ -289,6 +293,30 @@ ValueRange EntryBuilder::createCall(ValueRange arguments) {
       .getResults();
 }
 
+ValueRange EntryBuilder::callRuntime(StringRef callee, TypeRange results,
+                                     ValueRange arguments) {
+  if (!symbols.lookup(callee)) {
+    auto declaration = func::FuncOp::create(
+        builder.getLoc(), callee,
+        builder.getFunctionType(arguments.getTypes(), results));
+    declaration.setPrivate();
+    symbols.insert(declaration);
+  }
+  return func::CallOp::create(builder, callee, results, arguments).getResults();
+}
+
+/// Prints it unless the run has had a fault.
+void EntryBuilder::printResult(unsigned index, Value result) {
+  Value number = arith::ConstantIntOp::create(builder, index, 32);
+  Value shows = callRuntime("gpulspShowsResult", number.getType(), number)[0];
+  auto branch = scf::IfOp::create(
+      builder, arith::TruncIOp::create(builder, builder.getI1Type(), shows),
+      /*withElseRegion=*/false);
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(branch.thenBlock());
+  vector::PrintOp::create(builder, result);
+}
+
 unsigned EntryBuilder::addBuffer(std::string name, Value memref) {
   Type element = getElementTypeOrSelf(memref);
   entry.buffers.push_back({std::move(name), debugString(element)});
@@ -313,14 +341,7 @@ void EntryBuilder::callOnBuffer(StringRef callee, unsigned index,
           builder, UnrankedMemRefType::get(builder.getI8Type(), Attribute()),
           unranked)
           .getResult(0));
-  if (!symbols.lookup(callee)) {
-    auto declaration = func::FuncOp::create(
-        builder.getLoc(), callee,
-        builder.getFunctionType(ValueRange(arguments).getTypes(), {}));
-    declaration.setPrivate();
-    symbols.insert(declaration);
-  }
-  func::CallOp::create(builder, callee, TypeRange(), arguments);
+  callRuntime(callee, {}, arguments);
 }
 
 FailureOr<Entry> EntryBuilder::build(ArrayRef<std::string> names) {
@@ -360,7 +381,7 @@ FailureOr<Entry> EntryBuilder::build(ArrayRef<std::string> names) {
     if (isBuffer(result.getType()))
       addBuffer("result " + llvm::utostr(index), result);
     else if (result.getType().isIntOrIndexOrFloat())
-      vector::PrintOp::create(builder, result);
+      printResult(index, result);
   }
   for (unsigned index : llvm::seq(buffers.size()))
     callOnBuffer("gpulspSummarizeBuffer", index);
@@ -377,6 +398,7 @@ FailureOr<Entry> gpulsp::createEntry(FunctionOpInterface function,
              << op.getName() << "' cannot be run";
   function.getContext()
       ->loadDialect<arith::ArithDialect, func::FuncDialect, gpu::GPUDialect,
-                    memref::MemRefDialect, vector::VectorDialect>();
+                    memref::MemRefDialect, scf::SCFDialect,
+                    vector::VectorDialect>();
   return EntryBuilder(function, settings).build(names);
 }

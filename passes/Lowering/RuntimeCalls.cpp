@@ -1,8 +1,8 @@
 //===- RuntimeCalls.cpp - The host's gpu ops as calls ---------------------===//
 //
-// A token becomes the number of the stream that its op ran on. An op without a
-// token runs on the default stream, which waits for all the others, so its
-// dependencies need no code.
+// A token becomes a number, whose meaning is up to the back end. The call for
+// an op takes one token for all its dependencies, and returns the op's own. An
+// op without a token takes 0, and waits for all earlier work.
 //
 //===----------------------------------------------------------------------===//
 
@@ -51,10 +51,11 @@ private:
   /// The size of an element, the rank, and the address of the descriptor.
   SmallVector<Value> describe(Value memref);
 
-  Value chooseStream(gpu::AsyncOpInterface op);
+  Value joinDependencies(gpu::AsyncOpInterface op);
   Value allocate(gpu::AllocOp alloc);
-  LogicalResult launch(gpu::LaunchFuncOp launch, Value stream);
-  LogicalResult callFor(Operation *op, Value stream);
+  /// These replace `token`, which the op follows, by the op's own.
+  LogicalResult launch(gpu::LaunchFuncOp launch, Value &token);
+  LogicalResult callFor(Operation *op, Value &token);
 
   ImplicitLocOpBuilder builder;
   SymbolTable symbols;
@@ -119,20 +120,21 @@ SmallVector<Value> RuntimeCaller::describe(Value memref) {
           unranked.memRefDescPtr(builder, builder.getLoc())};
 }
 
-Value RuntimeCaller::chooseStream(gpu::AsyncOpInterface op) {
+Value RuntimeCaller::joinDependencies(gpu::AsyncOpInterface op) {
   if (!op || !op.getAsyncToken())
     return getInt(0, 32);
   ValueRange dependencies = op.getAsyncDependencies();
-  // `gpu.wait async` forks; other ops go on where their first dependency ran.
-  Value stream;
+  // On a GPU a join stays on the stream of its first token, so `gpu.wait async`
+  // forks by starting from a new one.
+  Value token;
   if (dependencies.empty() || isa<gpu::WaitOp>(op))
-    stream = call("gpulspStreamCreate", builder.getI32Type(), {});
+    token = call("gpulspCreateToken", builder.getI32Type(), {});
   else
-    stream = dependencies.front();
+    token = dependencies.front();
   for (Value other : dependencies)
-    if (other != stream)
-      call("gpulspStreamWaitStream", {}, {site, stream, other});
-  return stream;
+    if (other != token)
+      token = call("gpulspJoinTokens", token.getType(), {site, token, other});
+  return token;
 }
 
 Value RuntimeCaller::allocate(gpu::AllocOp alloc) {
@@ -164,7 +166,7 @@ Value RuntimeCaller::allocate(gpu::AllocOp alloc) {
   return cast(descriptor, type);
 }
 
-LogicalResult RuntimeCaller::launch(gpu::LaunchFuncOp launch, Value stream) {
+LogicalResult RuntimeCaller::launch(gpu::LaunchFuncOp launch, Value &token) {
   auto kernel = nestedSymbols.lookupSymbolIn<FunctionOpInterface>(
       symbols.getOp(), launch.getKernel());
   if (!kernel || kernel.isExternal())
@@ -208,54 +210,63 @@ LogicalResult RuntimeCaller::launch(gpu::LaunchFuncOp launch, Value stream) {
   add(launch.getClusterSizeY(), std::max<int64_t>(own[1], 1));
   add(launch.getClusterSizeZ(), std::max<int64_t>(own[2], 1));
   add(launch.getDynamicSharedMemorySize(), 0);
-  call("gpulspLaunchKernel", {},
-       {site, stream, getInt(entry->second, 32), spill(shape),
-        spill(parameters)});
+  token = call("gpulspLaunchKernel", token.getType(),
+               {site, token, getInt(entry->second, 32), spill(shape),
+                spill(parameters)});
   return success();
 }
 
-LogicalResult RuntimeCaller::callFor(Operation *op, Value stream) {
-  auto callWith = [&](StringRef name, SmallVector<Value> arguments,
-                      Value memref, ValueRange rest = {}) {
+LogicalResult RuntimeCaller::callFor(Operation *op, Value &token) {
+  auto callOn = [&](StringRef name, Value memref) {
+    SmallVector<Value> arguments = {site};
     llvm::append_range(arguments, describe(memref));
-    llvm::append_range(arguments, rest);
     call(name, {}, arguments);
     return success();
   };
+  auto enqueue = [&](StringRef name, Value memref, ValueRange rest = {}) {
+    SmallVector<Value> arguments = {site, token};
+    llvm::append_range(arguments, describe(memref));
+    llvm::append_range(arguments, rest);
+    token = call(name, token.getType(), arguments);
+    return success();
+  };
+  auto waitIfSynchronous = [&](gpu::AsyncOpInterface op) {
+    if (!op.getAsyncToken())
+      for (Value other : op.getAsyncDependencies())
+        call("gpulspSynchronize", {}, {site, other});
+  };
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case([&](gpu::LaunchFuncOp op) { return launch(op, stream); })
+      .Case([&](gpu::LaunchFuncOp op) { return launch(op, token); })
       .Case([&](gpu::WaitOp wait) {
-        if (wait.getAsyncToken())
-          return success();
-        if (wait.getAsyncDependencies().empty())
-          call("gpulspStreamSynchronize", {}, {site, stream});
-        for (Value other : wait.getAsyncDependencies())
-          call("gpulspStreamSynchronize", {}, {site, other});
+        if (!wait.getAsyncToken() && wait.getAsyncDependencies().empty())
+          call("gpulspSynchronize", {}, {site, token});
+        waitIfSynchronous(wait);
         return success();
       })
       .Case([&](gpu::AllocOp alloc) -> LogicalResult {
         if (!alloc.getType().getLayout().isIdentity())
           return emitError(op->getLoc(),
                            "'gpu.alloc' needs the default layout");
+        waitIfSynchronous(alloc);
         alloc.getMemref().replaceAllUsesWith(allocate(alloc));
         return success();
       })
       .Case([&](gpu::DeallocOp dealloc) {
-        return callWith("gpulspMemFree", {site, stream}, dealloc.getMemref());
+        return enqueue("gpulspMemFree", dealloc.getMemref());
       })
       .Case([&](gpu::MemcpyOp copy) {
-        return callWith("gpulspMemcpy", {site, stream}, copy.getDst(),
-                        spill(toLLVM(copy.getSrc())));
+        return enqueue("gpulspMemcpy", copy.getDst(),
+                       spill(toLLVM(copy.getSrc())));
       })
       .Case([&](gpu::MemsetOp set) {
-        return callWith("gpulspMemset", {site, stream}, set.getDst(),
-                        spill(toLLVM(set.getValue())));
+        return enqueue("gpulspMemset", set.getDst(),
+                       spill(toLLVM(set.getValue())));
       })
       .Case([&](gpu::HostRegisterOp) {
-        return callWith("gpulspMemHostRegister", {site}, op->getOperand(0));
+        return callOn("gpulspMemHostRegister", op->getOperand(0));
       })
       .Case([&](gpu::HostUnregisterOp) {
-        return callWith("gpulspMemHostUnregister", {site}, op->getOperand(0));
+        return callOn("gpulspMemHostUnregister", op->getOperand(0));
       })
       .Case([&](gpu::SetDefaultDeviceOp set) {
         call("gpulspSetDefaultDevice", {}, {site, set.getDevIndex()});
@@ -294,11 +305,11 @@ LogicalResult RuntimeCaller::rewrite(Operation *op) {
   builder.setInsertionPoint(op);
   site = getInt(sites.getId(op->getLoc()), 32);
   auto async = dyn_cast<gpu::AsyncOpInterface>(op);
-  Value stream = chooseStream(async);
-  if (failed(callFor(op, stream)))
+  Value token = joinDependencies(async);
+  if (failed(callFor(op, token)))
     return failure();
   if (async && async.getAsyncToken())
-    async.getAsyncToken().replaceAllUsesWith(stream);
+    async.getAsyncToken().replaceAllUsesWith(token);
   op->erase();
   return success();
 }

@@ -109,6 +109,14 @@ struct Subscript {
   const Axis *end() const { return begin() + rank; }
 };
 
+/// The addresses that a load or store of the host may touch without a check.
+/// Accesses share a table of these.
+struct HostWindow {
+  static constexpr unsigned count = 1024;
+
+  const char *begin, *end;
+};
+
 /// Those with an axis are followed by their y and z.
 enum class SpecialRegister : uint32_t {
   ThreadId = 0,

@@ -4,7 +4,6 @@
 #include "server/cli/Sarif.h"
 #include "server/cli/SettingsFlags.h"
 #include "server/ide/Diagnostics.h"
-#include "server/ide/checks/Codes.h"
 #include "llvm/Support/BuryPointer.h"
 #include <nlohmann/json.hpp>
 
@@ -42,9 +41,7 @@ private:
       cl::values(clEnumValN(Format::Text, "text", "a line each (default)"),
                  clEnumValN(Format::Json, "json", "an array of objects"),
                  clEnumValN(Format::Sarif, "sarif", "a SARIF 2.1.0 log"))};
-  cl::list<std::string> disabled{"disable", cl::sub(sub), cl::CommaSeparated,
-                                 cl::value_desc("CODE,..."),
-                                 cl::desc("Findings to leave out")};
+  DisableFlag disabled{sub};
   cl::opt<bool> reportInputs{
       "report-inputs", cl::sub(sub),
       cl::desc(
@@ -56,15 +53,9 @@ private:
 
 ExitStatus Check::run(const DialectRegistry &registry) {
   std::optional<Settings> settings = settingsFlags.get();
-  if (!settings)
+  if (!settings || failed(disabled.addTo(*settings)))
     return ExitStatus::Usage;
   settings->reportsInputs = reportInputs;
-  for (const std::string &code : disabled) {
-    llvm::Expected<const Rule &> rule = Rule::lookup(code);
-    if (!rule)
-      return fail(ExitStatus::Usage, llvm::toString(rule.takeError()));
-    settings->disabledCodes.push_back(rule->code);
-  }
 
   ExitStatus status = ExitStatus::Success;
   auto report = nlohmann::ordered_json::array();

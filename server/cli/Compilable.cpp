@@ -18,15 +18,19 @@ FormatFlag::FormatFlag(cl::SubCommand &sub, StringRef description)
           cl::values(clEnumValN(ReportFormat::Text, "text", "for people"),
                      clEnumValN(ReportFormat::Json, "json", "for programs"))) {}
 
+Event gpulsp::toEvent(const Input &input, const Finding &finding) {
+  auto [line, column] = input.document.getBuffer().getPosition(
+      finding.range.begin, Encoding::Utf8);
+  return {finding.severity == Severity::Error ? Event::Kind::Error
+                                              : Event::Kind::Warning,
+          finding.message, line + 1, column + 1, finding.code.str()};
+}
+
 void gpulsp::printFinding(const Input &input, const Finding &finding,
                           ReportFormat format) {
   if (format == ReportFormat::Text)
     return input.print(llvm::errs(), finding);
-  auto [line, column] = input.document.getBuffer().getPosition(
-      finding.range.begin, Encoding::Utf8);
-  printEvent({Event::Kind::Error, finding.message, line + 1, column + 1,
-              finding.code.str()},
-             input.name, format);
+  printEvent(toEvent(input, finding), input.name, format);
 }
 
 bool gpulsp::reportReadErrors(const Input &input, ReportFormat format) {

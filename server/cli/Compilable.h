@@ -14,6 +14,8 @@ public:
   FormatFlag(llvm::cl::SubCommand &sub, StringRef description);
 };
 
+Event toEvent(const Input &input, const Finding &finding);
+
 /// Prints an error on stderr; in JSON, as an `Event`.
 void printFinding(const Input &input, const Finding &finding,
                   ReportFormat format);

@@ -5,7 +5,6 @@
 #include "server/ide/Diagnostics.h"
 #include "server/ide/run/Extract.h"
 #include "server/ide/run/RunComment.h"
-#include "server/ide/run/RunTarget.h"
 #include "llvm/Support/BuryPointer.h"
 #include <future>
 
@@ -113,6 +112,8 @@ ExitStatus ProgramCommand::run(const DialectRegistry &registry) {
                             .entry = cast<FunctionOpInterface>(copy.getOp()),
                             .argumentNames = target->argumentNames,
                             .settings = *values};
+  if (failed(addWarnings(*input, *settings, *target, options)))
+    return ExitStatus::Usage;
   FailureOr<Program> program;
   auto compile = [&] {
     return copy.guard(

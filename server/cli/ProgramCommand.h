@@ -6,6 +6,7 @@
 #include "server/cli/Compilable.h"
 #include "server/cli/SettingsFlags.h"
 #include "server/device/Compiler.h"
+#include "server/ide/run/RunTarget.h"
 
 namespace mlir::gpulsp {
 
@@ -22,6 +23,11 @@ protected:
   /// Sets where the program runs, and may choose a better target than the
   /// default. Reports why if it can run nowhere.
   virtual LogicalResult chooseDevice(ProgramOptions &options) = 0;
+  /// Adds what the program is to say of its code, when that has run.
+  virtual LogicalResult addWarnings(Input &, Settings, const RunTarget &,
+                                    ProgramOptions &) {
+    return success();
+  }
   virtual ExitStatus use(Program program) = 0;
 
   /// Reports an error that is about no line.

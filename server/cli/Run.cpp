@@ -1,7 +1,9 @@
 //===- Run.cpp - mlir-gpu-lsp run -----------------------------------------===//
 
+#include "passes/Lowering/Rewrites.h"
 #include "server/cli/ProgramCommand.h"
 #include "server/device/Toolkit.h"
+#include "server/ide/Diagnostics.h"
 #include "server/runtime/CudaDriver.h"
 #include "server/runtime/Text.h"
 #include "llvm/Support/StringSaver.h"
@@ -20,6 +22,9 @@ public:
 
 private:
   LogicalResult chooseDevice(ProgramOptions &options) override;
+  LogicalResult addWarnings(Input &input, Settings settings,
+                            const RunTarget &target,
+                            ProgramOptions &options) override;
   ExitStatus use(Program program) override;
 
   cl::opt<Device> device{
@@ -40,6 +45,7 @@ private:
   cl::opt<bool> showsTraffic{
       "traffic", cl::sub(sub),
       cl::desc("Show the simulator's memory traffic even where it is fine")};
+  DisableFlag disabled{sub};
   std::string cpuDriver;
 };
 } // namespace
@@ -50,7 +56,7 @@ LogicalResult RunCommand::chooseDevice(ProgramOptions &options) {
     return success();
 
   if (device == Device::Ptx) {
-    options.runsOnGpu = true;
+    options.runsOnGpu = options.runsOnCpuDriver = true;
     options.target.preferPortable();
     llvm::Error error = findCpuDriver().moveInto(cpuDriver);
     if (!error)
@@ -78,6 +84,32 @@ LogicalResult RunCommand::chooseDevice(ProgramOptions &options) {
   failRun("cannot run on a GPU: " + search.whyNone +
           "; see 'mlir-gpu-lsp doctor'");
   return failure();
+}
+
+LogicalResult RunCommand::addWarnings(Input &input, Settings settings,
+                                      const RunTarget &target,
+                                      ProgramOptions &options) {
+  if (failed(disabled.addTo(settings)))
+    return failure();
+  std::vector<Finding> findings = getDiagnostics(input.document, settings);
+  llvm::erase_if(findings, [](const Finding &finding) {
+    return finding.severity != Severity::Warning;
+  });
+  if (findings.empty())
+    return success();
+
+  // A `gpu.module` is read whole, also if only some of its kernels run.
+  SmallVector<TextRange> code;
+  FunctionOpInterface entry = target.function;
+  for (Operation *op : findNeededSymbols(entry.getOperation()))
+    if (isa<FunctionOpInterface>(op))
+      code.push_back(target.chunk->getUnit(op)->getText(op).range);
+  for (const Finding &finding : findings)
+    if (llvm::any_of(code, [&](TextRange range) {
+          return range.contains(finding.range);
+        }))
+      options.warnings.push_back(toEvent(input, finding));
+  return success();
 }
 
 ExitStatus RunCommand::use(Program program) {

@@ -1,8 +1,9 @@
-//===- SettingsFlags.cpp - --arch and --sink ------------------------------===//
+//===- SettingsFlags.cpp - --arch, --sink and --disable -------------------===//
 
 #include "server/cli/SettingsFlags.h"
 #include "passes/Transforms/Passes.h"
 #include "server/cli/Command.h"
+#include "server/ide/checks/Codes.h"
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -24,4 +25,21 @@ std::optional<Settings> SettingsFlags::get() const {
   return Settings{.sink = sink,
                   .target = &*target,
                   .isTargetChosen = arch.getNumOccurrences() > 0};
+}
+
+DisableFlag::DisableFlag(cl::SubCommand &sub)
+    : list("disable", cl::sub(sub), cl::CommaSeparated,
+           cl::value_desc("CODE,..."),
+           cl::desc("Findings of the checks to leave out")) {}
+
+LogicalResult DisableFlag::addTo(Settings &settings) const {
+  for (const std::string &code : *this) {
+    llvm::Expected<const Rule &> rule = Rule::lookup(code);
+    if (!rule) {
+      fail(ExitStatus::Usage, llvm::toString(rule.takeError()));
+      return failure();
+    }
+    settings.disabledCodes.push_back(rule->code);
+  }
+  return success();
 }

@@ -1,4 +1,4 @@
-//===- SettingsFlags.h - --arch and --sink --------------------------------===//
+//===- SettingsFlags.h - --arch, --sink and --disable ---------------------===//
 
 #ifndef GPULSP_SERVER_CLI_SETTINGSFLAGS_H
 #define GPULSP_SERVER_CLI_SETTINGSFLAGS_H
@@ -19,6 +19,15 @@ public:
 private:
   llvm::cl::opt<std::string> arch;
   llvm::cl::opt<SinkPolicy> sink;
+};
+
+/// `--disable CODE,...`.
+class DisableFlag : public llvm::cl::list<std::string> {
+public:
+  explicit DisableFlag(llvm::cl::SubCommand &sub);
+
+  /// Says on stderr what is wrong with the codes, if anything is.
+  LogicalResult addTo(Settings &settings) const;
 };
 
 } // namespace mlir::gpulsp

@@ -2,8 +2,10 @@
 
 #include "server/device/Compiler.h"
 #include "passes/Lowering/Pipeline.h"
+#include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/StackSlots.h"
 #include "passes/Lowering/Translation.h"
+#include "passes/Lowering/simulator/HostAccesses.h"
 #include "passes/Lowering/simulator/Simulate.h"
 #include "server/device/AccessWidths.h"
 #include "server/device/FloatModes.h"
@@ -67,6 +69,9 @@ static Limits getLimits(const ModuleTarget &target) {
 
 static Manifest startManifest(const ProgramOptions &options) {
   Manifest manifest = {.file = options.file,
+                       .warnings = options.warnings,
+                       .checksHost =
+                           options.runsOnSimulator || options.runsOnCpuDriver,
                        .runsOnGpu = options.runsOnGpu,
                        .arch = options.target.chip->name.str(),
                        .runsOnSimulator = options.runsOnSimulator,
@@ -123,8 +128,12 @@ static void prepareHost(llvm::Module &host, StringRef main) {
       // The driver cannot register pages that are read-only.
       if (auto *variable = dyn_cast<llvm::GlobalVariable>(&global))
         variable->setConstant(false);
-    } else if (name == "malloc" || name == "free") {
-      global.setName(name == "free" ? "gpulspHostFree" : "gpulspHostAlloc");
+    } else if (name == "malloc") {
+      global.setName("gpulspHostAlloc");
+    } else if (name == "realloc") {
+      global.setName("gpulspHostRealloc");
+    } else if (name == "free") {
+      global.setName("gpulspHostFree");
     }
   }
 }
@@ -155,9 +164,10 @@ addSimulatorIfPossible(std::unique_ptr<llvm::Module> &host,
         manifest.whyNoSimulator = diagnostic.str();
         manifest.unsimulatedSite = sites.getId(diagnostic.getLocation());
       });
+  hookHostAccesses(*host, sites);
   if (succeeded(addSimulatedKernels(*host, simulated, manifest.kernels, sites)))
     return success();
-  manifest.runsOnSimulator = false;
+  manifest.runsOnSimulator = manifest.checksHost = false;
   host = std::move(plain);
   return addSimulatedKernels(*host, {}, manifest.kernels, sites);
 }
@@ -179,10 +189,15 @@ static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
   std::unique_ptr<llvm::Module> host = translate(module, context, *machine);
   if (!host)
     return failure();
+  eraseCalls(*host, useMarker);
+  announceLibraryCalls(*host, sites);
   prepareHost(*host, main);
   hoistReusableSlots(*host);
+  bool hasBothBackEnds = manifest.runsOnGpu && manifest.runsOnSimulator;
+  if (manifest.checksHost && !hasBothBackEnds)
+    hookHostAccesses(*host, sites);
   if (failed(
-          manifest.runsOnGpu && manifest.runsOnSimulator
+          hasBothBackEnds
               ? addSimulatorIfPossible(host, simulated, sites, manifest)
               : addSimulatedKernels(*host, simulated, manifest.kernels, sites)))
     return failure();
@@ -217,6 +232,8 @@ FailureOr<Program> gpulsp::buildProgram(const ProgramOptions &options) {
     return failure();
   for (ModuleTarget &target : resolveTargets(module, options.simulatedTarget))
     manifest.limits.push_back(getLimits(target));
+  if (manifest.checksHost)
+    keepHostLoads(module);
   if (failed(assignTargets(module, options.target)) ||
       failed(lowerKernels(module, options.runsOnSimulator, sites)) ||
       failed(lowerHost(module, sites, manifest.kernels)) ||

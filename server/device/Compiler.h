@@ -13,6 +13,7 @@
 #include "passes/Analysis/ModuleTarget.h"
 #include "passes/Lowering/Entry.h"
 #include "server/device/Linker.h"
+#include "server/runtime/Event.h"
 
 namespace mlir::gpulsp {
 
@@ -27,6 +28,9 @@ struct ProgramOptions {
   /// With both, the program uses a GPU if it finds one, and the simulator is
   /// left out if it lacks an op.
   bool runsOnGpu, runsOnSimulator;
+  /// Whether the GPU is going to be the CPU driver, so that checking the host's
+  /// accesses spoils no times.
+  bool runsOnCpuDriver;
   /// As `Manifest::whyNoGpu`.
   std::string whyNoGpu;
   /// The source file, as the program's reports name it.
@@ -34,6 +38,8 @@ struct ProgramOptions {
   FunctionOpInterface entry;
   ArrayRef<std::string> argumentNames;
   ArrayRef<Setting> settings;
+  /// As `Manifest::warnings`.
+  std::vector<Event> warnings;
 };
 
 FailureOr<Program> buildProgram(const ProgramOptions &options);

@@ -56,10 +56,13 @@ void CudaBackend::selectDevice(SiteId site, int index) {
   loadKernels(site);
 }
 
-void CudaBackend::waitFor(SiteId site, Stream stream, Stream other) {
+Token CudaBackend::joinTokens(SiteId site, Stream stream, Stream other) {
+  if (stream == other)
+    return stream;
   CUevent event = record(site, other, CU_EVENT_DISABLE_TIMING);
   CALL(site, cuStreamWaitEvent, getStream(site, stream), event, 0);
   CALL(site, cuEventDestroy, event);
+  return stream;
 }
 
 void CudaBackend::synchronize(SiteId site, Stream stream) {
@@ -101,6 +104,14 @@ void CudaBackend::copy(SiteId site, Stream stream, char *to, const char *from,
   CALL(site, cuMemcpyAsync, toAddress(to), toAddress(from), bytes,
        getStream(site, stream));
   mayHaveMoved = true;
+}
+
+/// Doubling what is already set serves elements of any size.
+void CudaBackend::fill(SiteId site, Stream stream, char *to, size_t bytes,
+                       std::span<const char> element) {
+  copy(site, stream, to, element.data(), element.size());
+  for (size_t done = element.size(); done < bytes; done *= 2)
+    copy(site, stream, to + done, to, std::min(done, bytes - done));
 }
 
 void CudaBackend::unregisterHost(SiteId site, char *data, size_t bytes) {

@@ -15,6 +15,8 @@
 
 namespace mlir::gpulsp::runtime {
 
+/// A token is the stream that its op ran on. That may order more than the
+/// tokens do, but never less.
 class CudaBackend : public Backend {
 public:
   CudaBackend(const CudaDriver &driver, std::vector<Gpu> gpus)
@@ -24,12 +26,20 @@ public:
 
   std::string describe() const override;
   void selectDevice(SiteId site, int index) override;
-  void waitFor(SiteId site, Stream stream, Stream other) override;
+  /// Streams are handed out in turn, so that a loop cannot use them up.
+  Token createToken() override {
+    return lastStream = lastStream % (numStreams - 1) + 1;
+  }
+  Token joinTokens(SiteId site, Stream stream, Stream other) override;
   void synchronize(SiteId site, Stream stream) override;
+  Stream beginWork(Token after) override { return after; }
+  Token endWork(Stream stream) override { return stream; }
   char *allocate(SiteId site, size_t bytes, bool hostShared) override;
   void deallocate(SiteId site, Stream stream, char *data) override;
   void copy(SiteId site, Stream stream, char *to, const char *from,
             size_t bytes) override;
+  void fill(SiteId site, Stream stream, char *to, size_t bytes,
+            std::span<const char> element) override;
   void registerHost(SiteId site, char *data, size_t bytes) override;
   void unregisterHost(SiteId site, char *data, size_t bytes) override;
   char *createTensorMap(const TensorMap &map) override;
@@ -42,9 +52,15 @@ public:
             "while this launch was running"};
   }
 
+  void reportFaults() override {
+    if (driver.cpu)
+      driver.cpu->summarize();
+  }
   void summarize() override;
 
 private:
+  static constexpr Stream numStreams = 33;
+
   using Ranges = std::map<char *, size_t>;
   struct PrintfCounter {
     CUdeviceptr address;
@@ -113,6 +129,7 @@ private:
   std::vector<Gpu> gpus;
   std::map<int, Device> devices;
   Device *current = nullptr;
+  Stream lastStream = defaultStream;
   Ranges allocations, managed, registrations;
   /// Whether the host may have taken managed pages since the last launch.
   bool mayHaveMoved = false;

@@ -189,7 +189,7 @@ void CudaBackend::launch(SiteId site, Stream stream, unsigned kernel,
 
 void CudaBackend::summarize() {
   if (driver.cpu)
-    return driver.cpu->summarize();
+    return;
   std::scoped_lock lock(mutex);
   for (auto [site, time] : times) {
     uint64_t later = time.launches - 1;

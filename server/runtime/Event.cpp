@@ -11,6 +11,8 @@ std::string Event::toText(const std::string &file, bool showsAllTraffic) const {
   switch (kind) {
   case Kind::Error:
     return concat(place, ": error: ", message, " [", code, ']');
+  case Kind::Warning:
+    return concat(place, ": warning: ", message, " [", code, ']');
   case Kind::Traffic:
   case Kind::Totals:
     if (showsAllTraffic)

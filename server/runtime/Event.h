@@ -17,6 +17,8 @@ struct Event {
     Device,
     Note,
     Error,
+    /// A finding of `check`, which does not fail the run.
+    Warning,
     /// A launch's time on a GPU.
     Time,
     /// How well a load or store uses the memory system.
@@ -32,7 +34,7 @@ struct Event {
   /// Where in the source, from 1; 0 for nowhere.
   unsigned line = 0;
   unsigned column = 0;
-  /// An error's diagnostic code.
+  /// The diagnostic code of an error or a warning.
   std::string code;
   /// How often it happened.
   uint64_t count = 1;

@@ -5,39 +5,41 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "server/runtime/Buffers.h"
+#include "server/runtime/Allocations.h"
+#include "server/runtime/HostAccesses.h"
 #include "server/runtime/LaunchBounds.h"
-#include "server/runtime/MemRefs.h"
-#include "server/runtime/Program.h"
 #include "server/runtime/Text.h"
 #include <algorithm>
 #include <cstdlib>
-#include <malloc.h>
+#include <cstring>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
-static void completeIfSynchronous(SiteId site, Stream stream) {
-  if (stream == defaultStream)
-    getBackend().synchronize(site, stream);
+/// Has `work` carry out an op on a stream, and returns the op's token.
+template <typename Work>
+static Token runAfter(SiteId site, Token after, Work work) {
+  Backend &backend = getBackend();
+  Stream stream = backend.beginWork(after);
+  work(stream);
+  Token token = backend.endWork(stream);
+  if (after == noToken)
+    backend.synchronize(site, noToken);
+  else
+    closeHostWindows();
+  return token;
 }
 
 extern "C" {
 
-/// Streams are handed out in turn, so that a loop cannot use them up. Sharing
-/// one only orders work that could have overlapped.
-Stream gpulspStreamCreate() {
-  static Stream last;
-  return last = last % (numStreams - 1) + 1;
+Token gpulspCreateToken() { return getBackend().createToken(); }
+
+Token gpulspJoinTokens(SiteId site, Token first, Token second) {
+  return getBackend().joinTokens(site, first, second);
 }
 
-void gpulspStreamWaitStream(SiteId site, Stream stream, Stream other) {
-  if (stream != other)
-    getBackend().waitFor(site, stream, other);
-}
-
-void gpulspStreamSynchronize(SiteId site, Stream stream) {
-  getBackend().synchronize(site, stream);
+void gpulspSynchronize(SiteId site, Token token) {
+  getBackend().synchronize(site, token);
 }
 
 void gpulspSetDefaultDevice(SiteId site, int32_t index) {
@@ -58,18 +60,18 @@ char *gpulspMemAlloc(SiteId site, int32_t hostShared, int64_t elementBytes,
       fail(site,
            concat("cannot allocate a buffer of shape ", joinWith(shape, "x")),
            size < 0 ? "run-failed" : "too-large");
-  return getBackend().allocate(site, bytes, hostShared);
+  return allocateOnGpu(site, bytes, hostShared);
 }
 
-void gpulspMemFree(SiteId site, Stream stream, int64_t elementBytes,
-                   int64_t rank, void *descriptor) {
-  char *allocation = MemRefView(rank, descriptor, elementBytes).allocation;
-  forgetInput(allocation);
-  getBackend().deallocate(site, stream, allocation);
+Token gpulspMemFree(SiteId site, Token after, int64_t elementBytes,
+                    int64_t rank, void *descriptor) {
+  char *data = MemRefView(rank, descriptor, elementBytes).allocation;
+  return runAfter(site, after,
+                  [&](Stream stream) { freeOnGpu(site, stream, data); });
 }
 
-void gpulspMemcpy(SiteId site, Stream stream, int64_t elementBytes,
-                  int64_t rank, void *toDescriptor, void *fromDescriptor) {
+Token gpulspMemcpy(SiteId site, Token after, int64_t elementBytes, int64_t rank,
+                   void *toDescriptor, void *fromDescriptor) {
   MemRefView to(rank, toDescriptor, elementBytes);
   MemRefView from(rank, fromDescriptor, elementBytes);
   if (!std::ranges::equal(to.sizes, from.sizes))
@@ -77,66 +79,70 @@ void gpulspMemcpy(SiteId site, Stream stream, int64_t elementBytes,
          concat("gpu.memcpy from shape ", joinWith(from.sizes, "x"),
                 " to shape ", joinWith(to.sizes, "x")),
          "out-of-bounds");
-  int64_t run = std::min(to.getRunLength(), from.getRunLength());
-  for (int64_t i = 0, end = to.getNumElements(); i < end; i += run)
-    getBackend().copy(site, stream, to.data + to.getOffset(i),
-                      from.data + from.getOffset(i), run * elementBytes);
-  completeIfSynchronous(site, stream);
+  return runAfter(site, after, [&](Stream stream) {
+    if (!checkAllocated(site, from.getSpan()) ||
+        !checkAllocated(site, to.getSpan()))
+      return;
+    int64_t run = std::min(to.getRunLength(), from.getRunLength());
+    for (int64_t i = 0, end = to.getNumElements(); i < end; i += run)
+      getBackend().copy(site, stream, to.data + to.getOffset(i),
+                        from.data + from.getOffset(i), run * elementBytes);
+  });
 }
 
-void gpulspMemset(SiteId site, Stream stream, int64_t elementBytes,
-                  int64_t rank, void *descriptor, const char *value) {
+Token gpulspMemset(SiteId site, Token after, int64_t elementBytes, int64_t rank,
+                   void *descriptor, const char *value) {
   MemRefView to(rank, descriptor, elementBytes);
-  int64_t run = to.getRunLength();
-  // Doubling what is already set serves elements of any size.
-  for (int64_t i = 0, end = to.getNumElements(); i < end; i += run) {
-    char *row = to.data + to.getOffset(i);
-    getBackend().copy(site, stream, row, value, elementBytes);
-    for (int64_t done = 1; done < run; done *= 2)
-      getBackend().copy(site, stream, row + done * elementBytes, row,
-                        std::min(done, run - done) * elementBytes);
-  }
-  completeIfSynchronous(site, stream);
+  return runAfter(site, after, [&](Stream stream) {
+    if (checkAllocated(site, to.getSpan()))
+      to.forEachRun([&](char *run, int64_t count) {
+        getBackend().fill(site, stream, run, count * elementBytes,
+                          {value, size_t(elementBytes)});
+      });
+  });
 }
 
 void gpulspMemHostRegister(SiteId site, int64_t elementBytes, int64_t rank,
                            void *descriptor) {
   std::span span = MemRefView(rank, descriptor, elementBytes).getSpan();
-  if (!span.empty())
+  if (!span.empty() && checkAllocated(site, span))
     getBackend().registerHost(site, span.data(), span.size());
 }
 
 void gpulspMemHostUnregister(SiteId site, int64_t elementBytes, int64_t rank,
                              void *descriptor) {
   std::span span = MemRefView(rank, descriptor, elementBytes).getSpan();
+  // It takes the memory from the device, as freeing it does.
+  getBackend().checkHostOrder(site, span, /*writes=*/true);
   getBackend().unregisterHost(site, span.data(), span.size());
 }
 
-/// Stands in for `malloc`. Aligned like device memory, so that the sectors
-/// which a warp touches do not depend on the heap.
+// These three stand in for those of the C library.
 void *gpulspHostAlloc(size_t bytes) {
-  void *data;
-  if (posix_memalign(&data, 256, bytes))
-    fail(0, concat("cannot allocate ", bytes, " bytes of host memory"));
-  return data;
+  return allocateOnHeap(gpulspHostSite, bytes);
 }
 
-/// Stands in for `free`, since programs seldom unregister what they free.
-void gpulspHostFree(char *data) {
-  if (forgetInput(data))
-    return;
-  getBackend().unregisterHost(0, data, malloc_usable_size(data));
-  std::free(data);
+void gpulspHostFree(char *data) { freeOnHeap(gpulspHostSite, data); }
+
+void *gpulspHostRealloc(char *data, size_t bytes) {
+  Allocation *old = findAllocation(data);
+  if (!old)
+    return std::realloc(data, bytes);
+  void *moved =
+      std::memcpy(gpulspHostAlloc(bytes), data, std::min(bytes, old->size));
+  gpulspHostFree(data);
+  return moved;
 }
 
-void gpulspLaunchKernel(SiteId site, Stream stream, uint32_t kernel,
-                        const LaunchShape *shape, void **parameters) {
+Token gpulspLaunchKernel(SiteId site, Token after, uint32_t kernel,
+                         const LaunchShape *shape, void **parameters) {
   if (std::string why =
           findBrokenBound(getManifest().kernels[kernel].bounds, *shape);
       !why.empty())
     fail(site, why, "launch-limit");
-  getBackend().launch(site, stream, kernel, *shape, parameters);
-  completeIfSynchronous(site, stream);
+  return runAfter(site, after, [&](Stream stream) {
+    getBackend().launch(site, stream, kernel, *shape, parameters);
+  });
 }
 
 /// The signature is the one that MLIR lowers `nvgpu.tma.create.descriptor` to.

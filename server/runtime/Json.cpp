@@ -21,13 +21,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchBounds, block, cluster, maxThreads,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, module, sharedArrays,
                                    privateBytes, accesses, bounds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, elementType)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
-                                   buffers, runsOnGpu, ptx, runsOnSimulator,
-                                   whyNoGpu, whyNoSimulator, unsimulatedSite,
-                                   limits)
 NLOHMANN_JSON_SERIALIZE_ENUM(Event::Kind, {{Event::Kind::Note, "note"},
                                            {Event::Kind::Device, "device"},
                                            {Event::Kind::Error, "error"},
+                                           {Event::Kind::Warning, "warning"},
                                            {Event::Kind::Time, "time"},
                                            {Event::Kind::Traffic, "traffic"},
                                            {Event::Kind::Totals, "totals"},
@@ -35,6 +32,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Event::Kind, {{Event::Kind::Note, "note"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, kind, message, line, column, code,
                                    count, otherLine, otherColumn, label,
                                    figures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
+                                   buffers, warnings, checksHost, runsOnGpu,
+                                   ptx, runsOnSimulator, whyNoGpu,
+                                   whyNoSimulator, unsimulatedSite, limits)
 
 static std::string dump(const nlohmann::json &value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

@@ -4,6 +4,7 @@
 #define GPULSP_SERVER_RUNTIME_MANIFEST_H
 
 #include "passes/Lowering/RuntimeInterface.h"
+#include "server/runtime/Event.h"
 #include <array>
 #include <string_view>
 
@@ -25,6 +26,10 @@ struct Manifest {
   std::vector<Site> sites;
   std::vector<KernelInfo> kernels;
   std::vector<BufferInfo> buffers;
+  /// What `check` says of the code, to be shown at the end of a run.
+  std::vector<Event> warnings;
+  /// Whether the host's loads and stores are instrumented.
+  bool checksHost = false;
 
   bool runsOnGpu = false;
   /// The chips that `ptx` is for: `sm_80 and sm_90a`.

@@ -43,6 +43,14 @@ struct MemRefView {
     return run;
   }
 
+  /// Calls `action` with the address and the length of each such run.
+  template <typename Action>
+  void forEachRun(Action action) const {
+    int64_t run = getRunLength();
+    for (int64_t i = 0, end = getNumElements(); i < end; i += run)
+      action(data + getOffset(i), run);
+  }
+
   /// The bytes that hold all elements. Strides may be negative.
   std::span<char> getSpan() const {
     if (getNumElements() == 0)

@@ -3,9 +3,12 @@
 #include "server/runtime/Program.h"
 #include "server/runtime/CudaDriver.h"
 #include "server/runtime/Text.h"
+#include "server/runtime/simulator/Findings.h"
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <mutex>
+#include <set>
 #include <span>
 #include <thread>
 #include <unistd.h>
@@ -20,6 +23,9 @@ extern "C" void gpulspMain();
 static Backend *backend;
 static ReportFormat format = ReportFormat::Text;
 static std::atomic<bool> hasFailed;
+/// The line and code of each error, which a warning would only repeat.
+static std::set<std::pair<unsigned, std::string>> errorPlaces;
+static std::mutex errorPlacesMutex;
 
 Backend &runtime::getBackend() { return *backend; }
 
@@ -28,10 +34,29 @@ const Manifest &runtime::getManifest() {
   return manifest;
 }
 
+static void noteError(const Event &error) {
+  hasFailed = true;
+  std::scoped_lock lock(errorPlacesMutex);
+  errorPlaces.emplace(error.line, error.code);
+}
+
 void runtime::report(const Event &event) {
   if (event.kind == Event::Kind::Error)
-    hasFailed = true;
+    noteError(event);
   printEvent(event, getManifest().file, format);
+}
+
+bool runtime::reportFaults() {
+  backend->reportFaults();
+  printFindings();
+  return hasFailed;
+}
+
+static void reportWarnings() {
+  std::scoped_lock lock(errorPlacesMutex);
+  for (const Event &warning : getManifest().warnings)
+    if (!errorPlaces.contains({warning.line, warning.code}))
+      report(warning);
 }
 
 /// Other threads may still be inside a kernel, so no destructor runs.
@@ -39,8 +64,13 @@ void runtime::report(const Event &event) {
   static std::atomic_flag isFinishing;
   while (isFinishing.test_and_set())
     pause();
-  if (backend)
+  if (error)
+    noteError(*error);
+  if (backend) {
+    reportFaults();
+    reportWarnings();
     backend->summarize();
+  }
   if (error)
     report(*error);
   std::fflush(stdout);
@@ -158,6 +188,6 @@ int main(int argc, char **argv) {
   }).detach();
 
   gpulspMain();
-  backend->synchronize(0, defaultStream);
+  backend->synchronize(0, noToken);
   finish(nullptr);
 }

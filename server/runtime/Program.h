@@ -3,6 +3,7 @@
 #ifndef GPULSP_SERVER_RUNTIME_PROGRAM_H
 #define GPULSP_SERVER_RUNTIME_PROGRAM_H
 
+#include "server/runtime/Bytes.h"
 #include "server/runtime/Event.h"
 #include "server/runtime/Manifest.h"
 #include <memory>
@@ -15,7 +16,10 @@ using SiteId = uint32_t;
 /// all the others, and is over when its call returns.
 using Stream = uint32_t;
 constexpr Stream defaultStream = 0;
-constexpr Stream numStreams = 33;
+
+/// A `!gpu.async.token`. An op that has none follows all earlier work.
+using Token = uint32_t;
+constexpr Token noToken = 0;
 
 struct TensorMap {
   char *data;
@@ -33,13 +37,23 @@ public:
   virtual std::string describe() const = 0;
   virtual void selectDevice(SiteId site, int index) = 0;
 
-  virtual void waitFor(SiteId site, Stream stream, Stream other) = 0;
-  virtual void synchronize(SiteId site, Stream stream) = 0;
+  /// A token that follows nothing, and one that follows two others.
+  virtual Token createToken() = 0;
+  virtual Token joinTokens(SiteId site, Token first, Token second) = 0;
+  /// Makes the host wait for a token, or else for all work.
+  virtual void synchronize(SiteId site, Token token) = 0;
+  /// These enclose the calls that carry out one op. The first gives them their
+  /// stream, and the second gives the op's token.
+  virtual Stream beginWork(Token after) = 0;
+  virtual Token endWork(Stream stream) = 0;
 
   virtual char *allocate(SiteId site, size_t bytes, bool hostShared) = 0;
   virtual void deallocate(SiteId site, Stream stream, char *data) = 0;
   virtual void copy(SiteId site, Stream stream, char *to, const char *from,
                     size_t bytes) = 0;
+  /// Repeats `element`, which is read at once, over `bytes`.
+  virtual void fill(SiteId site, Stream stream, char *to, size_t bytes,
+                    std::span<const char> element) = 0;
   virtual void registerHost(SiteId site, char *data, size_t bytes) = 0;
   /// Ends every registration that starts in the range.
   virtual void unregisterHost(SiteId site, char *data, size_t bytes) = 0;
@@ -49,10 +63,21 @@ public:
   virtual void launch(SiteId site, Stream stream, unsigned kernel,
                       const LaunchShape &shape, void **parameters) = 0;
 
+  /// Reports it if the host races with work that it has not waited for. Returns
+  /// the bytes around the access in which none can, before there is more work.
+  virtual Bytes checkHostOrder(SiteId, Bytes, bool /*writes*/) {
+    return Bytes::getAll();
+  }
+  /// Between these two, memory of the host is freed and not used again.
+  virtual void noteFreed(SiteId, char * /*data*/, size_t /*bytes*/) {}
+  virtual void forgetFreed(char * /*data*/) {}
+
   /// The launch in progress and how far it has come, if there is one. This and
-  /// `summarize` may be called from any thread.
+  /// the next two may be called from any thread.
   virtual std::pair<SiteId, std::string> getProgress() = 0;
-  /// Reports what was learnt about the kernels.
+  /// Reports the faults that a driver has found so far.
+  virtual void reportFaults() {}
+  /// Reports what else was learnt about the kernels.
   virtual void summarize() = 0;
 };
 
@@ -71,6 +96,9 @@ inline Event makeEvent(Event::Kind kind, SiteId site, std::string message) {
 }
 /// After an error has been reported, the program exits with 1.
 void report(const Event &event);
+/// Reports the faults that were found so far, and returns whether there has
+/// been any.
+bool reportFaults();
 /// Reports an error and ends the program.
 [[noreturn]] void fail(SiteId site, std::string message,
                        const char *code = "run-failed");

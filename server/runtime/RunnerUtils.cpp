@@ -7,7 +7,7 @@
 
 #include "mlir/ExecutionEngine/RunnerUtils.h"
 #include "server/runtime/Floats.h"
-#include "server/runtime/MemRefs.h"
+#include "server/runtime/HostAccesses.h"
 #include <chrono>
 #include <cinttypes>
 #include <cstring>
@@ -16,6 +16,7 @@ using namespace mlir::gpulsp::runtime;
 
 template <typename T>
 static void printUnranked(int64_t rank, void *descriptor) {
+  checkHostAccess(MemRefView(rank, descriptor, sizeof(T)), /*writes=*/false);
   UnrankedMemRefType<T> memref = {rank, descriptor};
   impl::printMemRef(memref);
 }
@@ -70,6 +71,8 @@ void memrefCopy(int64_t elementBytes, UnrankedMemRefType<char> *source,
                 UnrankedMemRefType<char> *target) {
   MemRefView from(source->rank, source->descriptor, elementBytes);
   MemRefView to(target->rank, target->descriptor, elementBytes);
+  checkHostAccess(from, /*writes=*/false);
+  checkHostAccess(to, /*writes=*/true);
   for (int64_t i = 0, end = from.getNumElements(); i < end; ++i)
     std::memcpy(to.data + to.getOffset(i), from.data + from.getOffset(i),
                 elementBytes);

@@ -1,7 +1,8 @@
 //===- SimulatorBackend.cpp - Running compiled kernels on the CPU ---------===//
 
+#include "server/runtime/PendingCopies.h"
 #include "server/runtime/Text.h"
-#include "server/runtime/simulator/Findings.h"
+#include "server/runtime/TokenGraph.h"
 #include "server/runtime/simulator/Limits.h"
 #include "server/runtime/simulator/Simulator.h"
 #include <numeric>
@@ -44,13 +45,28 @@ public:
       fail(site, "the simulator has only device 0");
   }
 
-  void waitFor(SiteId, Stream stream, Stream other) override {
-    Streams &streams = simulator.getStreams();
-    streams.waitFor(stream, streams.getClock(other));
+  Token createToken() override { return tokens.create(); }
+  Token joinTokens(SiteId, Token first, Token second) override {
+    return tokens.join(first, second);
   }
 
-  void synchronize(SiteId, Stream stream) override {
-    simulator.synchronize(stream);
+  void synchronize(SiteId, Token token) override {
+    simulator.synchronize(tokens.getClock(token));
+    if (!streams.isIdle())
+      return;
+    tokens.forgetAll();
+    copies.clear();
+  }
+
+  Stream beginWork(Token after) override {
+    if (after != noToken)
+      return tokens.beginWork(after);
+    synchronize(0, noToken);
+    return defaultStream;
+  }
+
+  Token endWork(Stream stream) override {
+    return stream == defaultStream ? noToken : tokens.endWork(stream);
   }
 
   char *allocate(SiteId site, size_t bytes, bool hostShared) override {
@@ -60,13 +76,32 @@ public:
     return simulator.getMemory().add(Buffer(kind, site, bytes)).begin;
   }
 
-  void deallocate(SiteId site, Stream, char *data) override {
+  void deallocate(SiteId site, Stream stream, char *data) override {
+    // Freeing races with whatever overwriting would race with.
+    size_t bytes = simulator.getMemory().find(data)->size;
+    if (bytes && streams.getClock(stream).getTotal() !=
+                     streams.getClock(defaultStream).getTotal())
+      simulator.copy(site, stream, data, Pages(bytes).get(), bytes);
     simulator.deallocate(site, data);
   }
 
   void copy(SiteId site, Stream stream, char *to, const char *from,
             size_t bytes) override {
     simulator.copy(site, stream, to, from, bytes);
+    trackCopy(site, stream, {from, bytes}, /*writes=*/false);
+    trackCopy(site, stream, {to, bytes}, /*writes=*/true);
+  }
+
+  void fill(SiteId site, Stream stream, char *to, size_t bytes,
+            std::span<const char> element) override {
+    constexpr size_t pieceBytes = 1 << 20;
+    std::string piece(element.begin(), element.end());
+    while (piece.size() < std::min(bytes, pieceBytes))
+      piece += piece;
+    for (size_t done = 0; done < bytes; done += piece.size())
+      simulator.copy(site, stream, to + done, piece.data(),
+                     std::min(piece.size(), bytes - done));
+    trackCopy(site, stream, {to, bytes}, /*writes=*/true);
   }
 
   void registerHost(SiteId site, char *data, size_t bytes) override {
@@ -96,22 +131,93 @@ public:
     const CompiledKernel &code = gpulspKernels[kernel];
     std::vector<char> packed(code.parameterBytes);
     code.pack(parameters, packed.data());
+    showFreedToKernels();
     simulator.launch(site, stream, info, code.run, shape, std::move(packed));
+  }
+
+  Bytes checkHostOrder(SiteId site, Bytes bytes, bool writes) override;
+
+  void noteFreed(SiteId site, char *data, size_t bytes) override {
+    if (bytes)
+      newlyFreed[data] = {site, bytes};
+  }
+
+  void forgetFreed(char *data) override {
+    if (!newlyFreed.erase(data))
+      simulator.changeMemory().remove(data);
   }
 
   std::pair<SiteId, std::string> getProgress() override {
     return simulator.getProgress();
   }
 
-  void summarize() override {
-    printFindings();
-    simulator.getTraffic().print();
-  }
+  void summarize() override { simulator.getTraffic().print(); }
 
 private:
+  void trackCopy(SiteId site, Stream stream, Bytes bytes, bool writes);
+  void showFreedToKernels();
+
   Simulator simulator{/*countsTraffic=*/true};
+  Streams &streams = simulator.getStreams();
+  TokenGraph tokens{streams};
+  PendingCopies copies;
+  /// The site and size of what the host has freed since the last launch.
+  std::map<char *, std::pair<SiteId, size_t>> newlyFreed;
 };
 } // namespace
+
+/// Follows the simulator's copy, which checks only the buffers that it has.
+void SimulatorBackend::trackCopy(SiteId site, Stream stream, Bytes bytes,
+                                 bool writes) {
+  if (stream == defaultStream)
+    return;
+  if (Buffer *buffer = simulator.getMemory().find(bytes.begin);
+      buffer && buffer->contains(bytes.begin, bytes.size()))
+    return;
+  StreamClock after = streams.getClock(stream);
+  copies.check(site, after, bytes, writes);
+  copies.add(site, streams.getLastWork(stream), after, bytes, writes);
+}
+
+/// A buffer is costly, and most programs free more often than they launch.
+void SimulatorBackend::showFreedToKernels() {
+  for (auto [data, freed] : std::exchange(newlyFreed, {})) {
+    auto [site, bytes] = freed;
+    simulator.changeMemory()
+        .add(Buffer(Buffer::Kind::Registered, site, bytes, data))
+        .free(site);
+  }
+}
+
+Bytes SimulatorBackend::checkHostOrder(SiteId site, Bytes bytes, bool writes) {
+  if (streams.isIdle())
+    return Bytes::getAll();
+  constexpr size_t nearby = 1024;
+  Bytes around(bytes.begin - uintptr_t(bytes.begin) % nearby,
+               bytes.size() + nearby);
+  GlobalMemory &memory = simulator.getMemory();
+  Buffer *first = memory.find(around.begin);
+  auto check = [&](Buffer &buffer) {
+    if (Bytes part = bytes & Bytes(buffer.begin, buffer.size); part.size())
+      simulator.checkHostOrder(site, buffer, part.begin, part.size(), writes);
+  };
+  // An allocation starts at a page, and has no neighbours.
+  if (first && first->isFromAlloc()) {
+    check(*first);
+    return {};
+  }
+
+  std::vector<const char *> registered =
+      memory.findRegistered(around.begin + 1, around.size());
+  if (first)
+    check(*first);
+  for (const char *begin : registered)
+    check(*memory.find(begin));
+  copies.retire(streams.getHostClock(), around);
+  copies.check(site, streams.getHostClock(), bytes, writes);
+  return first || !registered.empty() || copies.overlaps(around) ? Bytes()
+                                                                 : around;
+}
 
 std::unique_ptr<Backend> runtime::createSimulator() {
   return std::make_unique<SimulatorBackend>();

@@ -53,6 +53,24 @@ TEST_F(Running, ShowsFaultsUntilTheirFunctionIsEdited) {
   EXPECT_THAT(getFindings("out-of-bounds"), IsEmpty());
 }
 
+TEST_F(Running, ShowsAWarningOnceAndNoSpoiltResult) {
+  start();
+  client->edit(uri, "vector.print %n : index",
+               "%d = gpu.alloc () : memref<index>\n"
+               "memref.store %n, %d[] : memref<index>");
+  client->edit(uri, "gpu.terminator",
+               "gpu.printf \"\", %tx : index\ngpu.terminator");
+  EXPECT_THAT(text(execute("Run on simulator")["transcript"]),
+              AllOf(HasSubstr("%out: 64xindex is not shown"),
+                    ContainsRegex("warning: [^\n]*printf-format"),
+                    Not(ContainsRegex("warning: [^\n]*device-memory"))));
+  client->edit(uri, "@other", "@renamed");
+  EXPECT_THAT(getFindings("printf-format"), SizeIs(1));
+  Json faults = getFindings("device-memory");
+  ASSERT_THAT(faults, SizeIs(1));
+  EXPECT_EQ(faults[0]["severity"], 1);
+}
+
 TEST_F(Running, ForgetsFaultsOnceAnyOfTheirCausesIsEdited) {
   start();
   const std::string text =

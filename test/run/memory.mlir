@@ -21,7 +21,8 @@ func.func @past_row(%out: memref<4x8xindex>) {
 // RUN: %{finds} wild --arg far=-3 | %{check} WILD
 // RUN: %{finds} wild --arg far=40 | %{check} WILD
 // RUN: %{finds} wild --arg far=99999999999999 | %{check} WILD
-// WILD: %good: 4xindex = [0, 1, 2, 3]
+// WILD: [0,  1,  2,  3]
+func.func private @printMemrefInd(memref<*xindex>)
 func.func @wild(%far: index, %data: memref<4xindex>, %good: memref<4xindex>) {
   %c1 = arith.constant 1 : index
   %c4 = arith.constant 4 : index
@@ -39,6 +40,8 @@ func.func @wild(%far: index, %data: memref<4xindex>, %good: memref<4xindex>) {
     memref.store %q, %good[%tx] : memref<4xindex>
     gpu.terminator
   }
+  %any = memref.cast %good : memref<4xindex> to memref<*xindex>
+  func.call @printMemrefInd(%any) : (memref<*xindex>) -> ()
   return
 }
 
@@ -145,7 +148,7 @@ func.func @fresh_block(%out: memref<2xindex>) {
 // RUN: %{clean} host --arg registers=true --arg ends=0
 // RUN: %{finds} host --arg registers=false --arg ends=0 | %{check} HOST
 // RUN: %{finds} host --arg registers=true --arg ends=1 | %{check} HOST
-// RUN: %{finds} host --arg registers=true --arg ends=2 | %{check} HOST
+// RUN: %{finds} host --arg registers=true --arg ends=2 | grep "uses memory that was freed"
 func.func @host(%registers: i1, %ends: index) {
   %c1 = arith.constant 1 : index
   %c4 = arith.constant 4 : index

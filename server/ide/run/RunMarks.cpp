@@ -86,6 +86,11 @@ void RunMarks::addFindings(std::vector<Finding> &findings) const {
     };
     if (code == std::end(known) || llvm::any_of(findings, isAlike))
       continue;
+    // The run has shown what a check could only warn of.
+    llvm::erase_if(findings, [&](const Finding &other) {
+      return other.severity == Severity::Warning && other.code == *code &&
+             other.range == mark.range;
+    });
     findings.push_back(
         {Severity::Error, *code, mark.range, mark.event.message});
     if (mark.otherRange)

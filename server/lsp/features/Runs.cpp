@@ -168,6 +168,8 @@ void Runs::start(FileRequest &request) {
           [this, &file] {
             append(file, "Compiling " + file.getFileName() + " ...\n");
           }};
+  for (StringRef code : settings.disabledCodes)
+    task.arguments.push_back(("--disable=" + code).str());
   if (!settings.launcher.empty() && device != "sim")
     task.arguments.push_back("--launcher=" + settings.launcher);
 

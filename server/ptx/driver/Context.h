@@ -43,7 +43,7 @@ struct Queue {
 
   Milestone getEnd() { return {this, numDone + pending.size()}; }
 
-  /// The simulator's, which several may have to share.
+  /// The simulator's.
   runtime::Stream stream = runtime::defaultStream;
   /// Whether it and the default stream wait for each other.
   bool isBlocking = true;

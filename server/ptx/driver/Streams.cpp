@@ -16,7 +16,7 @@ Queue &Context::getQueue(CUstream handle) {
 }
 
 Queue &Context::addQueue(bool isBlocking) {
-  runtime::Stream stream = queues.size() % (runtime::numStreams - 1) + 1;
+  runtime::Stream stream = queues.size() + 1;
   return queues.emplace_back(Queue{stream, isBlocking});
 }
 

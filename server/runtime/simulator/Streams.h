@@ -3,30 +3,9 @@
 #ifndef GPULSP_SERVER_RUNTIME_SIMULATOR_STREAMS_H
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_STREAMS_H
 
-#include "server/runtime/Program.h"
+#include "server/runtime/simulator/StreamClock.h"
 
 namespace mlir::gpulsp::runtime {
-
-/// A launch or a copy: its stream, and its place among all such work, from 1.
-struct WorkId {
-  Stream stream;
-  uint64_t serial;
-};
-
-/// The work that is known to be over at some point.
-class StreamClock {
-public:
-  bool includes(WorkId work) const {
-    return work.stream < latest.size() && work.serial <= latest[work.stream];
-  }
-  bool includes(const StreamClock &other) const;
-  void add(WorkId work);
-  void add(const StreamClock &other);
-
-private:
-  /// The serial of each stream's latest.
-  std::vector<uint64_t> latest;
-};
 
 /// Any number of streams, and the host.
 class Streams {
@@ -34,18 +13,31 @@ public:
   /// Adds work after what `stream` and the host have waited for.
   WorkId enqueue(Stream stream);
   void waitFor(Stream stream, const StreamClock &clock);
+  /// Replaces what it has waited for. `clock` must include its last work.
+  void setClock(Stream stream, StreamClock clock) {
+    getState(stream).clock = std::move(clock);
+  }
+  /// Its serial is 0 if there has been none.
+  WorkId getLastWork(Stream stream) const {
+    return {stream, stream < states.size() ? states[stream].lastSerial : 0};
+  }
   /// What `stream` has done and waited for. For the default stream, everything.
   StreamClock getClock(Stream stream) const;
 
   void waitOnHost(const StreamClock &clock) { host.add(clock); }
   const StreamClock &getHostClock() const { return host; }
   /// Whether the host has waited for everything.
-  bool isIdle() const { return host.includes(all); }
+  bool isIdle() const { return host.getTotal() == all.getTotal(); }
 
 private:
-  StreamClock &getOwnClock(Stream stream);
+  struct State {
+    StreamClock clock;
+    uint64_t lastSerial = 0;
+  };
 
-  std::vector<StreamClock> clocks;
+  State &getState(Stream stream);
+
+  std::vector<State> states;
   StreamClock host, all;
   uint64_t lastSerial = 0;
 };

@@ -1,0 +1,181 @@
+//===- HostAccesses.cpp - Handing the host's accesses to the runtime ------===//
+
+#include "passes/Lowering/simulator/HostAccesses.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "passes/Lowering/Rewrites.h"
+#include "passes/Lowering/Translation.h"
+#include "passes/Lowering/simulator/Hooks.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace mlir::gpulsp;
+using llvm::dyn_cast;
+using llvm::isa;
+using llvm::SmallVector;
+using llvm::StringRef;
+
+void mlir::gpulsp::keepHostLoads(ModuleOp module) {
+  ImplicitLocOpBuilder builder(module.getLoc(), module.getBodyRegion());
+  auto use = LLVM::LLVMFuncOp::create(
+      builder, useMarker,
+      LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(module.getContext()),
+                                  {}, /*isVarArg=*/true));
+  auto keep = [&](Operation *op) {
+    if (op->getNumResults() != 1 || op->getNumRegions() ||
+        !hasSingleEffect<MemoryEffects::Read>(op) ||
+        isa<vector::MaskOp>(op->getParentOp()))
+      return;
+    builder.setLoc(op->getLoc());
+    builder.setInsertionPointAfter(op);
+    Value loaded = op->getResult(0);
+    if (loaded.getType().isIndex())
+      loaded =
+          arith::IndexCastOp::create(builder, builder.getI64Type(), loaded);
+    if (LLVM::isCompatibleType(loaded.getType()))
+      LLVM::CallOp::create(builder, use, loaded);
+  };
+  for (auto function : module.getOps<FunctionOpInterface>())
+    function.walk(keep);
+}
+
+static bool isMemRefPrinter(StringRef name) {
+  name.consume_front("_mlir_ciface_");
+  return name.starts_with("printMemref");
+}
+
+void mlir::gpulsp::announceLibraryCalls(llvm::Module &host, SiteTable &sites) {
+  for (llvm::Function &callee : host) {
+    StringRef name = callee.getName();
+    if (!isMemRefPrinter(name) &&
+        !llvm::is_contained({"malloc", "realloc", "free", "memrefCopy"}, name))
+      continue;
+    for (llvm::User *user : callee.users()) {
+      auto *call = dyn_cast<llvm::CallInst>(user);
+      // The wrapper of a C interface keeps the site of its caller.
+      if (!call || isMemRefPrinter(call->getFunction()->getName()))
+        continue;
+      llvm::IRBuilder<> builder(call);
+      builder.CreateStore(
+          builder.getInt32(sites.getId(*call)),
+          host.getOrInsertGlobal("gpulspHostSite", builder.getInt32Ty()));
+    }
+  }
+}
+
+namespace {
+struct HostAccess {
+  llvm::Instruction *instruction;
+  llvm::Value *address, *bytes;
+  bool writes;
+  /// Zero if its speed does not matter.
+  unsigned loopDepth;
+};
+} // namespace
+
+/// Whether it is in a descriptor or in the arguments of a call of the runtime,
+/// of which each launch has dozens.
+static bool isBookkeeping(llvm::Value *address) {
+  llvm::Value *object = llvm::getUnderlyingObject(address);
+  auto *slot = dyn_cast<llvm::AllocaInst>(object);
+  return slot ? slot->getAllocatedType()->isStructTy()
+              : object->getName() == "gpulspHostSite";
+}
+
+static void addHostAccesses(llvm::Instruction &instruction, unsigned loopDepth,
+                            llvm::SmallVectorImpl<HostAccess> &accesses) {
+  auto add = [&](llvm::Value *address, llvm::Value *bytes, bool writes) {
+    if (!isBookkeeping(address))
+      accesses.push_back({&instruction, address, bytes, writes, loopDepth});
+  };
+  if (isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst,
+          llvm::AtomicCmpXchgInst>(instruction))
+    return add(
+        instruction.getOperand(isa<llvm::StoreInst>(instruction)),
+        llvm::ConstantInt::get(llvm::Type::getInt64Ty(instruction.getContext()),
+                               instruction.getDataLayout().getTypeStoreSize(
+                                   instruction.getAccessType())),
+        !isa<llvm::LoadInst>(instruction));
+
+  // The C library's functions take their arguments as the intrinsics do.
+  auto *call = dyn_cast<llvm::CallInst>(&instruction);
+  if (!call || call->arg_size() < 3 ||
+      !call->getArgOperand(0)->getType()->isPointerTy() ||
+      !call->getArgOperand(2)->getType()->isIntegerTy())
+    return;
+  if (!isa<llvm::MemIntrinsic>(call) &&
+      !llvm::is_contained({"memcpy", "memmove", "memset"},
+                          call->getCalledOperand()->getName()))
+    return;
+  if (call->getArgOperand(1)->getType()->isPointerTy())
+    add(call->getArgOperand(1), call->getArgOperand(2), /*writes=*/false);
+  add(call->getArgOperand(0), call->getArgOperand(2), /*writes=*/true);
+}
+
+static void hookHostAccess(HookBuilder &builder, const HostAccess &access,
+                           unsigned number, bool isHot) {
+  builder.moveTo(*access.instruction);
+  llvm::Type *word = builder.getInt64Ty();
+  llvm::Value *windows = builder.function.getParent()->getOrInsertGlobal(
+      "gpulspHostWindows", llvm::ArrayType::get(word, 2 * HostWindow::count));
+  llvm::Value *window = builder.CreateConstGEP1_32(
+      word, windows, 2 * (number % HostWindow::count));
+  llvm::Value *bytes = builder.CreateZExtOrTrunc(access.bytes, word);
+  // The runtime looks at the window too. Testing it here saves the call.
+  if (isHot) {
+    llvm::Value *first = builder.CreatePtrToInt(access.address, word);
+    llvm::Value *begin = builder.CreateLoad(word, window);
+    llvm::Value *end =
+        builder.CreateLoad(word, builder.CreateConstGEP1_32(word, window, 1));
+    llvm::Value *isBefore = builder.CreateICmpULT(first, begin);
+    llvm::Value *isAfter =
+        builder.CreateICmpUGT(builder.CreateAdd(first, bytes), end);
+    builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
+        builder.CreateOr(isBefore, isAfter), access.instruction,
+        /*Unreachable=*/false,
+        llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+  }
+  builder.callHook("gpulspCheckHostAccess", nullptr,
+                   {builder.getSite(), access.address, bytes,
+                    builder.getInt32(access.writes), window});
+}
+
+void mlir::gpulsp::hookHostAccesses(llvm::Module &host, SiteTable &sites) {
+  // Without a target, every masked access counts as illegal and is split.
+  runLLVMPasses(host, "function(scalarize-masked-mem-intrin)");
+  unsigned number = 0;
+  for (llvm::Function &function : host) {
+    if (function.isDeclaration())
+      continue;
+    llvm::LoopInfo loops{llvm::DominatorTree(function)};
+    // Beside a launch, a call costs nothing.
+    llvm::SmallPtrSet<llvm::Loop *, 4> launching;
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = dyn_cast<llvm::CallInst>(&instruction);
+          call && call->getCalledOperand()->getName() == "gpulspLaunchKernel")
+        launching.insert(loops.getLoopFor(call->getParent()));
+    SmallVector<HostAccess> accesses;
+    for (llvm::BasicBlock &block : function) {
+      unsigned depth = launching.contains(loops.getLoopFor(&block))
+                           ? 0
+                           : loops.getLoopDepth(&block);
+      for (llvm::Instruction &instruction : block)
+        addHostAccesses(instruction, depth, accesses);
+    }
+    // Thousands of new branches would take LLVM far longer than the calls.
+    constexpr size_t maxHot = 128;
+    llvm::stable_sort(accesses, [](const HostAccess &a, const HostAccess &b) {
+      return a.loopDepth > b.loopDepth;
+    });
+    HookBuilder builder(function, sites);
+    for (auto [index, access] : llvm::enumerate(accesses))
+      hookHostAccess(builder, access, number++,
+                     access.loopDepth && index < maxHot);
+  }
+}

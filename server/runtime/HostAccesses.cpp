@@ -1,0 +1,93 @@
+//===- HostAccesses.cpp - Checking what the host touches ------------------===//
+//
+// Each load and store of the host has a window: addresses at which any access
+// is right, until memory is allocated or freed or the device is given work.
+// Only an access outside its window is looked at.
+//
+//===----------------------------------------------------------------------===//
+
+#include "server/runtime/HostAccesses.h"
+#include "server/runtime/Allocations.h"
+#include "server/runtime/Text.h"
+#include "server/runtime/simulator/Findings.h"
+
+using namespace mlir::gpulsp;
+using namespace mlir::gpulsp::runtime;
+
+extern "C" {
+SiteId gpulspHostSite;
+HostWindow gpulspHostWindows[HostWindow::count];
+}
+
+static std::vector<HostWindow *> openWindows;
+
+void runtime::closeHostWindows() {
+  for (HostWindow *window : openWindows)
+    *window = {};
+  openWindows.clear();
+}
+
+static bool checkWithin(SiteId site, Bytes bytes,
+                        const Allocation &allocation) {
+  const std::vector<Site> &sites = getManifest().sites;
+  if (std::optional<SiteId> freedAt = allocation.freedAt) {
+    addFinding("out-of-bounds", site, *freedAt, [&] {
+      return concat(sites[site].op, " uses memory that was freed on line ",
+                    sites[*freedAt].line);
+    });
+    return false;
+  }
+  if (bytes.end <= allocation.data + allocation.size)
+    return true;
+  addFinding("out-of-bounds", site, allocation.site, [&] {
+    return concat(sites[site].op, " is outside the memory that was allocated: ",
+                  "it reaches byte ", bytes.end - allocation.data - 1, " of ",
+                  allocation.size);
+  });
+  return false;
+}
+
+bool runtime::checkAllocated(SiteId site, Bytes bytes) {
+  Allocation *allocation = bytes.size() ? findAllocation(bytes.begin) : nullptr;
+  return !allocation || checkWithin(site, bytes, *allocation);
+}
+
+/// Returns a window around `bytes`; an empty one after a fault.
+static Bytes checkHostBytes(SiteId site, Bytes bytes, bool writes) {
+  Bytes extent;
+  Allocation *allocation = findAllocation(bytes.begin, &extent);
+  if (allocation && !checkWithin(site, bytes, *allocation))
+    return {};
+  if (!allocation || allocation->kind != Allocation::Kind::Device)
+    return extent & getBackend().checkHostOrder(site, bytes, writes);
+  addFinding("device-memory", site, allocation->site, [&] {
+    return concat(getManifest().sites[site].op, " on the host ",
+                  writes ? "writes" : "reads", " the memory of ",
+                  describeSite(allocation->site),
+                  ", which only the device can use; copy it with gpu.memcpy, "
+                  "or allocate it host_shared");
+  });
+  return {};
+}
+
+extern "C" void gpulspCheckHostAccess(SiteId site, const char *address,
+                                      size_t size, int32_t writes,
+                                      HostWindow *window) {
+  if (!size || (address >= window->begin && address + size <= window->end))
+    return;
+  Bytes safe = checkHostBytes(site, {address, size}, writes);
+  if (!safe.size())
+    return;
+  if (!window->end)
+    openWindows.push_back(window);
+  *window = {safe.begin, safe.end};
+}
+
+void runtime::checkHostAccess(const MemRefView &memref, bool writes) {
+  if (!getManifest().checksHost)
+    return;
+  memref.forEachRun([&](char *run, int64_t count) {
+    gpulspCheckHostAccess(gpulspHostSite, run, count * memref.elementBytes,
+                          writes, gpulspHostWindows);
+  });
+}
