@@ -7,8 +7,15 @@
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
+/// This lets other threads run, so it comes before any look at memory.
+static void makeRoom(const AccessInfo &info) {
+  if (currentThread->block->isLogFull())
+    currentThread->makeRoomInLog(info.site);
+}
+
 const char *gpulspLoad(const AccessInfo *info, char *address, uint32_t round,
                        const Subscript *subscript) {
+  makeRoom(*info);
   if (isInBounds(subscript) && gpulspTryLoad(info, address, round))
     return address;
   return PendingAccess{*currentThread, *info, address, subscript}.check(round);
@@ -22,6 +29,7 @@ static void storeSlowly(PendingAccess access, uint32_t round) {
 
 void gpulspStore(const AccessInfo *info, char *address, uint32_t round,
                  const Subscript *subscript, const char *value) {
+  makeRoom(*info);
   if (!isInBounds(subscript) || !gpulspTryStore(info, address, round, value))
     storeSlowly({*currentThread, *info, address, subscript, value}, round);
 }
@@ -44,10 +52,12 @@ void runtime::startCopy(SiteId site, std::span<char> source,
   char value[16] = {};
   AccessInfo load = {site, uint32_t(source.size()), Reads | IsCopy,
                      uint32_t(target.size())};
+  makeRoom(load);
   if (!source.empty())
     std::memcpy(value, PendingAccess{thread, load, source.data()}.check(0),
                 load.bytes);
   AccessInfo store = {site, load.alignment, Writes | IsCopy, load.alignment};
+  makeRoom(store);
   storeSlowly({thread, store, target.data(), nullptr, value}, 0);
 }
 
@@ -85,15 +95,12 @@ static bool holds(char *address, const char *expected, uint32_t bytes) {
 
 char *gpulspAtomicBegin(const AccessInfo *stated, char *address, uint32_t round,
                         const Subscript *subscript, const char *expected) {
-  Thread &thread = *currentThread;
-  Block &block = *thread.block;
-  // No other thread may run between the comparison and the swap.
-  if (block.isLogFull())
-    thread.makeRoomInLog(stated->site);
+  makeRoom(*stated);
   AccessInfo info = *stated;
   if (expected && !holds(address, expected, info.bytes))
     info.flags &= ~(Writes | IsUpdate | Releases);
-  char *place = PendingAccess{thread, info, address, subscript}.check(round);
+  char *place =
+      PendingAccess{*currentThread, info, address, subscript}.check(round);
   atomic = {place, info};
   std::memcpy(atomic.before, place,
               std::min<size_t>(info.bytes, sizeof(atomic.before)));

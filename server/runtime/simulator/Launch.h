@@ -57,6 +57,8 @@ struct Launch {
   uint32_t firstBlock;
   /// All later epochs are its own, unless this is 0.
   Epoch firstEpoch = 0;
+  /// Whether it waits for all earlier launches.
+  bool followsAll = false;
   std::atomic<int64_t> numStarted = 0, numFinished = 0;
 
   /// Whether an atomic of it can order anything.

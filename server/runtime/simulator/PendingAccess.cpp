@@ -132,8 +132,6 @@ void PendingAccess::stampCells(Buffer &buffer, Stamping stamping,
 
 char *PendingAccess::check(uint32_t round) {
   Block &block = *thread.block;
-  if (block.isLogFull())
-    thread.makeRoomInLog(info.site);
   if (uintptr_t(address) % info.alignment)
     reportMisaligned();
   Route &route = block.getRoute(info);

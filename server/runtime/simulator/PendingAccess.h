@@ -9,7 +9,7 @@ namespace mlir::gpulsp::runtime {
 
 /// The whole check of one access by the running thread.
 struct PendingAccess {
-  /// Returns where the access takes place.
+  /// Returns where the access takes place. The log must have room for it.
   char *check(uint32_t round);
   /// `endsCopy` is as in `RaceCheck::add`.
   void stampCells(Buffer &buffer, Stamping stamping, bool endsCopy = false);

@@ -15,6 +15,8 @@ RaceCheck::RaceCheck(const Thread &thread, Stamp now, bool isShared)
 
 /// By the order of a thread, a block's barrier or a stream.
 bool RaceCheck::isPlainlyOrdered(Stamp earlier) const {
+  if (launch.followsAll && earlier.epoch < launch.firstEpoch)
+    return true;
   uint32_t owner = findBlock(earlier);
   if (owner != block)
     return launch.follows(core.findLaunch(owner));
@@ -122,7 +124,7 @@ void RaceCheck::checkStore(History &history, bool keepsValue) {
       past.use = past.isStrongWrite() ? Use::PastStrongWrite
                  : past.writes()      ? Use::PastWrite
                                       : Use::PastLoad;
-      if (!racing && thread && findBlock(past) >= launch.firstBlock)
+      if (!racing && thread && past.epoch >= launch.firstEpoch)
         keep(history, past);
     }
   }

@@ -105,6 +105,7 @@ Launch &Simulator::enqueue(SiteId site, Stream stream,
   launch.shape = shape;
   launch.work = streams.enqueue(stream);
   launch.after = streams.getClock(stream);
+  launch.followsAll = launch.after.includes(streams.getClock(defaultStream));
   launch.firstBlock = nextBlock;
   // A larger grid would run out of epochs first.
   nextBlock += std::min<int64_t>(shape.getNumBlocks(), lastEpoch);
