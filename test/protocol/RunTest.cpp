@@ -66,6 +66,7 @@ TEST_F(Running, ShowsAWarningOnceAndNoSpoiltResult) {
                     Not(ContainsRegex("warning: [^\n]*device-memory"))));
   client->edit(uri, "@other", "@renamed");
   EXPECT_THAT(getFindings("printf-format"), SizeIs(1));
+  client->edit(uri, "@renamed", "@other");
   Json faults = getFindings("device-memory");
   ASSERT_THAT(faults, SizeIs(1));
   EXPECT_EQ(faults[0]["severity"], 1);
