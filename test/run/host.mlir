@@ -60,6 +60,9 @@ func.func @second_round() {
 
 // RUN: %{finds} wrong_side | %{check} SIDE
 // RUN: not %ptx %s --entry wrong_side 2>&1 | %{check} SIDE
+// A program for a GPU alone has no such checks.
+// RUN: mlir-gpu-lsp build %s --entry wrong_side --on sim -o %t && grep -q gpulspCheckHostAccess %t
+// RUN: mlir-gpu-lsp build %s --entry wrong_side -o %t && not grep -q gpulspCheckHostAccess %t
 func.func @wrong_side() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

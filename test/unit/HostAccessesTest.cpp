@@ -98,19 +98,19 @@ TEST(HostAccesses, DeviceMemoryIsFoundThroughViewsAndCalls) {
       "device-memory",
       {loadFrom("%device"),
        "memref.copy %plain, %device : memref<8xf32> to memref<8xf32>",
-       "%v = memref.cast %device : memref<8xf32> to memref<?xf32>\n"
-       "vector.load %v[%n] : memref<?xf32>, vector<2xf32>",
+       ("%v = memref.cast %device : memref<8xf32> to memref<?xf32>\n"
+        "vector.load %v[%n] : memref<?xf32>, vector<2xf32>"),
        "%m = func.call @make() : () -> memref<8xf32>\n" + storeTo("%m"),
        "func.call @clear(%device, %x) : (memref<8xf32>, f32) -> ()",
        "memref.dealloc %shared : memref<8xf32>",
        "gpu.dealloc %plain : memref<8xf32>"});
-  expectNoFinding(
-      {loadFrom("%shared"), "memref.dim %device, %zero : memref<8xf32>",
-       startKernel(storeTo("%device")), freeDevice + freePlain,
-       "scf.forall (%i) in (8) {\n" + storeTo("%device", "%i") +
-           "} {mapping = [#gpu.block<x>]}",
-       "func.call @maybe_clear(%device, %x, %c) : (memref<8xf32>, f32, i1) -> "
-       "()"});
+  expectNoFinding({loadFrom("%shared"),
+                   "memref.dim %device, %zero : memref<8xf32>",
+                   startKernel(storeTo("%device")), freeDevice + freePlain,
+                   "scf.forall (%i) in (8) {\n" + storeTo("%device", "%i") +
+                       "} {mapping = [#gpu.block<x>]}",
+                   ("func.call @maybe_clear(%device, %x, %c) : "
+                    "(memref<8xf32>, f32, i1) -> ()")});
 }
 
 TEST(HostAccesses, FreedMemoryIsFoundWhereTheFreeIsCertain) {

@@ -123,7 +123,8 @@ static void hookHostAccess(HookBuilder &builder, const HostAccess &access,
   builder.moveTo(*access.instruction);
   llvm::Type *word = builder.getInt64Ty();
   llvm::Value *windows = builder.function.getParent()->getOrInsertGlobal(
-      "gpulspHostWindows", llvm::ArrayType::get(word, 2 * HostWindow::count));
+      "gpulspHostWindows",
+      llvm::ArrayType::get(word, uint64_t(2) * HostWindow::count));
   llvm::Value *window = builder.CreateConstGEP1_32(
       word, windows, 2 * (number % HostWindow::count));
   llvm::Value *bytes = builder.CreateZExtOrTrunc(access.bytes, word);
