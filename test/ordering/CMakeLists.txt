@@ -1,0 +1,3 @@
+gpulsp_add_python_test(ordering-oracle test_litmus)
+gpulsp_add_python_test(ordering-random test_random)
+gpulsp_add_python_test(ordering-mutations test_idioms)
