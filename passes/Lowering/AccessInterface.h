@@ -35,8 +35,10 @@ enum AccessFlags : uint32_t {
   IsUpdate = 256,
   /// A half of a `cp.async`.
   IsCopy = 512,
+  /// A lane's part of what a tensor-core op does for its warp.
+  IsByWarp = 1024,
   /// The `Scope` is in the bits from here on.
-  ScopeUnit = 1024,
+  ScopeUnit = 2048,
 };
 
 constexpr uint32_t toFlags(Scope scope) { return uint32_t(scope) * ScopeUnit; }

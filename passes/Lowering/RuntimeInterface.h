@@ -113,7 +113,7 @@ struct Subscript {
 };
 
 /// The addresses that a load or store of the host may touch without a check.
-/// Accesses share a table of these.
+/// Accesses share a table of these; those that write have the odd ones.
 struct HostWindow {
   static constexpr unsigned count = 1024;
 

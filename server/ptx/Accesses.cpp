@@ -126,13 +126,13 @@ static void executeStore(Frame &f, const Instruction &i) {
     if (i.space == Space::Local && std::memcmp(address, value, bytes) != 0)
       ++currentThread->numMeetings;
     std::memcpy(address, value, bytes);
-  } else if (i.flags & IsStrong) {
-    AccessInfo info = {i.site, uint32_t(bytes), i.flags};
+  } else if (AccessInfo info = {i.site, uint32_t(bytes), i.flags};
+             i.flags & IsStrong) {
     std::memcpy(gpulspAtomicBegin(&info, address, 0, nullptr, nullptr), value,
                 bytes);
     gpulspAtomicEnd();
   } else {
-    runtime::checkStore(i.site, address, bytes, value);
+    gpulspStore(&info, address, 0, nullptr, value);
   }
 }
 

@@ -40,7 +40,7 @@ struct SharedMatrix {
     for (uint32_t at = 0; at < 4; at += size)
       if (char *address = f.locateAt(i, getAddress(row, byte + at), size, size))
         std::memcpy(reinterpret_cast<char *>(&word) + at,
-                    runtime::checkLoad(i.site, address, size), size);
+                    runtime::loadAsWarp(i.site, address, size), size);
     return word;
   }
 

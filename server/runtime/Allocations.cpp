@@ -147,7 +147,7 @@ void runtime::freeOnHeap(SiteId site, char *data) {
     backend.deallocate(site, stream, data);
     backend.synchronize(site, backend.endWork(stream));
   } else {
-    backend.checkHostOrder(site, {data, allocation->size}, /*writes=*/true);
+    backend.checkHostOrder(site, {data, allocation->size}, Writes);
     // Programs seldom unregister what they free.
     backend.unregisterHost(site, data, allocation->size);
   }

@@ -1,7 +1,7 @@
 //===- HostAccesses.cpp - Checking what the host touches ------------------===//
 //
-// Each load and store of the host has a window: addresses at which any access
-// is right, until memory is allocated or freed or the device is given work.
+// Each load and store of the host has a window: addresses at which it is
+// right, until memory is allocated or freed or the device is given work.
 // Only an access outside its window is looked at.
 //
 //===----------------------------------------------------------------------===//
@@ -53,16 +53,16 @@ bool runtime::checkAllocated(SiteId site, Bytes bytes) {
 }
 
 /// Returns a window around `bytes`; an empty one after a fault.
-static Bytes checkHostBytes(SiteId site, Bytes bytes, bool writes) {
+static Bytes checkHostBytes(SiteId site, Bytes bytes, uint32_t flags) {
   Bytes extent;
   Allocation *allocation = findAllocation(bytes.begin, &extent);
   if (allocation && !checkWithin(site, bytes, *allocation))
     return {};
   if (!allocation || allocation->kind != Allocation::Kind::Device)
-    return extent & getBackend().checkHostOrder(site, bytes, writes);
+    return extent & getBackend().checkHostOrder(site, bytes, flags);
   addFinding("device-memory", site, allocation->site, [&] {
     return concat(getManifest().sites[site].op, " on the host ",
-                  writes ? "writes" : "reads", " the memory of ",
+                  flags & Writes ? "writes" : "reads", " the memory of ",
                   describeSite(allocation->site),
                   ", which only the device can use; copy it with gpu.memcpy, "
                   "or allocate it host_shared");
@@ -71,11 +71,11 @@ static Bytes checkHostBytes(SiteId site, Bytes bytes, bool writes) {
 }
 
 extern "C" void gpulspCheckHostAccess(SiteId site, const char *address,
-                                      size_t size, int32_t writes,
+                                      size_t size, uint32_t flags,
                                       HostWindow *window) {
   if (!size || (address >= window->begin && address + size <= window->end))
     return;
-  Bytes safe = checkHostBytes(site, {address, size}, writes);
+  Bytes safe = checkHostBytes(site, {address, size}, flags);
   if (!safe.size())
     return;
   if (!window->end)
@@ -88,6 +88,6 @@ void runtime::checkHostAccess(const MemRefView &memref, bool writes) {
     return;
   memref.forEachRun([&](char *run, int64_t count) {
     gpulspCheckHostAccess(gpulspHostSite, run, count * memref.elementBytes,
-                          writes, gpulspHostWindows);
+                          writes ? Writes : Reads, &gpulspHostWindows[writes]);
   });
 }

@@ -113,7 +113,7 @@ void gpulspMemHostUnregister(SiteId site, int64_t elementBytes, int64_t rank,
                              void *descriptor) {
   std::span span = MemRefView(rank, descriptor, elementBytes).getSpan();
   // It takes the memory from the device, as freeing it does.
-  getBackend().checkHostOrder(site, span, /*writes=*/true);
+  getBackend().checkHostOrder(site, span, Writes);
   getBackend().unregisterHost(site, span.data(), span.size());
 }
 

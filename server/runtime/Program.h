@@ -64,8 +64,9 @@ public:
                       const LaunchShape &shape, void **parameters) = 0;
 
   /// Reports it if the host races with work that it has not waited for. Returns
-  /// the bytes around the access in which none can, before there is more work.
-  virtual Bytes checkHostOrder(SiteId, Bytes, bool /*writes*/) {
+  /// the bytes around it in which no such access can, before there is more
+  /// work.
+  virtual Bytes checkHostOrder(SiteId, Bytes, uint32_t /*AccessFlags*/) {
     return Bytes::getAll();
   }
   /// Between these two, memory of the host is freed and not used again.

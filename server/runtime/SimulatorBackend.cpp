@@ -135,7 +135,7 @@ public:
     simulator.launch(site, stream, info, code.run, shape, std::move(packed));
   }
 
-  Bytes checkHostOrder(SiteId site, Bytes bytes, bool writes) override;
+  Bytes checkHostOrder(SiteId site, Bytes bytes, uint32_t flags) override;
 
   void noteFreed(SiteId site, char *data, size_t bytes) override {
     if (bytes)
@@ -189,34 +189,42 @@ void SimulatorBackend::showFreedToKernels() {
   }
 }
 
-Bytes SimulatorBackend::checkHostOrder(SiteId site, Bytes bytes, bool writes) {
+Bytes SimulatorBackend::checkHostOrder(SiteId site, Bytes bytes,
+                                       uint32_t flags) {
   if (streams.isIdle())
     return Bytes::getAll();
+  GlobalMemory &memory = simulator.getMemory();
+  // Returns the window.
+  auto check = [&](Buffer &buffer) {
+    Bytes all(buffer.begin, buffer.size), part = bytes & all;
+    return part.size() && simulator.checkHostOrder(site, buffer, part, flags)
+               ? all
+               : Bytes();
+  };
+  Buffer *first = memory.find(bytes.begin);
+  if (first && first->isFromAlloc())
+    return check(*first);
+
+  // Registered memory may have neighbours, and copies from before it was.
   constexpr size_t nearby = 1024;
   Bytes around(bytes.begin - uintptr_t(bytes.begin) % nearby,
                bytes.size() + nearby);
-  GlobalMemory &memory = simulator.getMemory();
-  Buffer *first = memory.find(around.begin);
-  auto check = [&](Buffer &buffer) {
-    if (Bytes part = bytes & Bytes(buffer.begin, buffer.size); part.size())
-      simulator.checkHostOrder(site, buffer, part.begin, part.size(), writes);
-  };
-  // An allocation starts at a page, and has no neighbours.
-  if (first && first->isFromAlloc()) {
-    check(*first);
-    return {};
-  }
-
-  std::vector<const char *> registered =
-      memory.findRegistered(around.begin + 1, around.size());
-  if (first)
-    check(*first);
-  for (const char *begin : registered)
+  Bytes window = first ? check(*first) : around;
+  for (const char *begin :
+       memory.findRegistered(bytes.begin + 1, around.end - bytes.begin)) {
     check(*memory.find(begin));
+    window.end = std::min(window.end, begin);
+  }
+  if (!first &&
+      (memory.find(around.begin) ||
+       !memory.findRegistered(around.begin, bytes.begin - around.begin)
+            .empty()))
+    window.begin = bytes.begin;
   copies.retire(streams.getHostClock(), around);
-  copies.check(site, streams.getHostClock(), bytes, writes);
-  return first || !registered.empty() || copies.overlaps(around) ? Bytes()
-                                                                 : around;
+  copies.check(site, streams.getHostClock(), bytes, flags & Writes);
+  return !copies.overlaps(window)  ? window
+         : copies.overlaps(around) ? Bytes()
+                                   : window & around;
 }
 
 std::unique_ptr<Backend> runtime::createSimulator() {

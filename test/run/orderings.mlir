@@ -146,3 +146,71 @@ func.func @copy_source(%waits: i1, %data: memref<32xf32>) {
   }
   return
 }
+
+// A warp may overwrite what its tensor-core ops have read; another may not.
+// RUN: %{clean} in_place --arg threads=32
+// RUN: %{finds} in_place --arg threads=64 | FileCheck %s --check-prefix=WARPS
+// WARPS: error: gpu.subgroup_mma_{{.*}} by thread (32, 0, 0) {{.*}} [data-race]
+func.func @in_place(%threads: index, %data: memref<16x16xf16>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %threads, %sy = %c1, %sz = %c1) {
+    %a = gpu.subgroup_mma_load_matrix %data[%c0, %c0] {leadDimension = 16 : index} : memref<16x16xf16> -> !gpu.mma_matrix<16x16xf16, "AOp">
+    %b = gpu.subgroup_mma_load_matrix %data[%c0, %c0] {leadDimension = 16 : index, transpose} : memref<16x16xf16> -> !gpu.mma_matrix<16x16xf16, "BOp">
+    %c = gpu.subgroup_mma_load_matrix %data[%c0, %c0] {leadDimension = 16 : index} : memref<16x16xf16> -> !gpu.mma_matrix<16x16xf16, "COp">
+    %d = gpu.subgroup_mma_compute %a, %b, %c {b_transpose} : !gpu.mma_matrix<16x16xf16, "AOp">, !gpu.mma_matrix<16x16xf16, "BOp"> -> !gpu.mma_matrix<16x16xf16, "COp">
+    gpu.subgroup_mma_store_matrix %d, %data[%c0, %c0] {leadDimension = 16 : index} : !gpu.mma_matrix<16x16xf16, "COp">, memref<16x16xf16>
+    gpu.terminator
+  }
+  return
+}
+
+// The host and a running kernel signal each other. The CPU driver would run the
+// kernel only at the wait.
+// DEFINE: %{signals} = mlir-gpu-lsp run --on sim %s --entry signals 2>&1 --arg
+// RUN: %{signals} fences=true | FileCheck %s --check-prefix=SIGNALLED
+// SIGNALLED: {{^}}7
+// RUN: not %{signals} fences=false | %{check} UNFENCED
+func.func @signals(%fences: i1) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %two = arith.constant 2 : i32
+  %data = gpu.alloc host_shared () : memref<1xi32>
+  %flags = gpu.alloc host_shared () : memref<1xi32>
+  memref.store %zero, %flags[%c0] : memref<1xi32>
+  %address = memref.extract_aligned_pointer_as_index %flags : memref<1xi32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %flag = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %start = gpu.wait async
+  %end = gpu.launch async [%start] blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    scf.while : () -> () {
+      %seen = llvm.load %flag atomic acquire {alignment = 4} : !llvm.ptr -> i32
+      %waits = arith.cmpi ne, %seen, %one : i32
+      scf.condition(%waits)
+    } do {
+      scf.yield
+    }
+    %seven = arith.constant 7 : i32
+    memref.store %seven, %data[%c0] : memref<1xi32>
+    scf.if %fences {
+      nvvm.memory.barrier #nvvm.mem_scope<sys>
+    }
+    llvm.store volatile %two, %flag : i32, !llvm.ptr
+    gpu.terminator
+  }
+  llvm.store %one, %flag atomic release {alignment = 4} : i32, !llvm.ptr
+  scf.while : () -> () {
+    %seen = llvm.load %flag atomic acquire {alignment = 4} : !llvm.ptr -> i32
+    %waits = arith.cmpi ne, %seen, %two : i32
+    scf.condition(%waits)
+  } do {
+    scf.yield
+  }
+  // UNFENCED: .mlir:[[#@LINE+1]]:{{.*}} has not waited for; a fence for the whole device is missing before llvm.store on line [[#@LINE-11]] [data-race]
+  %v = memref.load %data[%c0] : memref<1xi32>
+  vector.print %v : i32
+  gpu.wait [%end]
+  return
+}

@@ -118,6 +118,14 @@ static void addHostAccesses(llvm::Instruction &instruction, unsigned loopDepth,
   add(call->getArgOperand(0), call->getArgOperand(2), /*writes=*/true);
 }
 
+static uint32_t getFlags(const HostAccess &access) {
+  const llvm::Instruction &instruction = *access.instruction;
+  if (!instruction.isAtomic() && !instruction.isVolatile())
+    return access.writes ? Writes : Reads;
+  return IsStrong | toFlags(Scope::Device) | access.writes * Writes |
+         !isa<llvm::StoreInst>(instruction) * Reads;
+}
+
 static void hookHostAccess(HookBuilder &builder, const HostAccess &access,
                            unsigned number, bool isHot) {
   builder.moveTo(*access.instruction);
@@ -126,7 +134,7 @@ static void hookHostAccess(HookBuilder &builder, const HostAccess &access,
       "gpulspHostWindows",
       llvm::ArrayType::get(word, uint64_t(2) * HostWindow::count));
   llvm::Value *window = builder.CreateConstGEP1_32(
-      word, windows, 2 * (number % HostWindow::count));
+      word, windows, 2 * ((2 * number + access.writes) % HostWindow::count));
   llvm::Value *bytes = builder.CreateZExtOrTrunc(access.bytes, word);
   // The runtime looks at the window too. Testing it here saves the call.
   if (isHot) {
@@ -144,7 +152,7 @@ static void hookHostAccess(HookBuilder &builder, const HostAccess &access,
   }
   builder.callHook("gpulspCheckHostAccess", nullptr,
                    {builder.getSite(), access.address, bytes,
-                    builder.getInt32(access.writes), window});
+                    builder.getInt32(getFlags(access)), window});
 }
 
 void mlir::gpulsp::hookHostAccesses(llvm::Module &host, SiteTable &sites) {

@@ -34,15 +34,15 @@ void gpulspStore(const AccessInfo *info, char *address, uint32_t round,
     storeSlowly({*currentThread, *info, address, subscript, value}, round);
 }
 
-const char *runtime::checkLoad(SiteId site, char *address, uint32_t bytes,
-                               const Subscript *subscript) {
-  AccessInfo info = {site, bytes, Reads};
+const char *runtime::loadAsWarp(SiteId site, char *address, uint32_t bytes,
+                                const Subscript *subscript) {
+  AccessInfo info = {site, bytes, Reads | IsByWarp};
   return gpulspLoad(&info, address, 0, subscript);
 }
 
-void runtime::checkStore(SiteId site, char *address, uint32_t bytes,
-                         const char *value, const Subscript *subscript) {
-  AccessInfo info = {site, bytes, Writes};
+void runtime::storeAsWarp(SiteId site, char *address, uint32_t bytes,
+                          const char *value, const Subscript *subscript) {
+  AccessInfo info = {site, bytes, Writes | IsByWarp};
   gpulspStore(&info, address, 0, subscript, value);
 }
 

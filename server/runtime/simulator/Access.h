@@ -7,12 +7,12 @@
 
 namespace mlir::gpulsp::runtime {
 
-/// For an op that accesses memory in a way of its own. Its traffic counts while
-/// its thread is in step.
-const char *checkLoad(SiteId site, char *address, uint32_t bytes,
-                      const Subscript *subscript = nullptr);
-void checkStore(SiteId site, char *address, uint32_t bytes, const char *value,
-                const Subscript *subscript = nullptr);
+/// For a lane's part of a tensor-core op. PTX does not say which lane touches
+/// which element, so all count as the first lane's.
+const char *loadAsWarp(SiteId site, char *address, uint32_t bytes,
+                       const Subscript *subscript = nullptr);
+void storeAsWarp(SiteId site, char *address, uint32_t bytes, const char *value,
+                 const Subscript *subscript = nullptr);
 
 /// Checks and carries out a `cp.async`, which fills up `target` with zeros.
 void startCopy(SiteId site, std::span<char> source, std::span<char> target);

@@ -15,6 +15,7 @@ void runtime::checkCopy(Core &core, const Launch &copy, Buffer &buffer,
   if (!buffer.fitsCells(data - buffer.begin, bytes))
     buffer.splitCells(data - buffer.begin, bytes, core.histories,
                       core.epochs.getFirst());
+  buffer.noteUse(copy.work, writes);
   Stamp now =
       makeStamp(copy.site, 0, writes ? Use::Store : Use::Load, copy.firstEpoch);
   RaceCheck check(core, copy, now);

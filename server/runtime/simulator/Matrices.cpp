@@ -257,7 +257,7 @@ void gpulspLoadMatrix(SiteId site, const Fragment *fragment, char *matrix,
   forEachElement(site, *fragment, matrix, stride, isColumnMajor,
                  [&](char *address, size_t offset, size_t bytes) {
                    std::memcpy(elements + offset,
-                               checkLoad(site, address, bytes, subscript),
+                               loadAsWarp(site, address, bytes, subscript),
                                bytes);
                  });
 }
@@ -267,8 +267,8 @@ void gpulspStoreMatrix(SiteId site, const Fragment *fragment, char *matrix,
                        const Subscript *subscript, const char *elements) {
   forEachElement(site, *fragment, matrix, stride, isColumnMajor,
                  [&](char *address, size_t offset, size_t bytes) {
-                   checkStore(site, address, bytes, elements + offset,
-                              subscript);
+                   storeAsWarp(site, address, bytes, elements + offset,
+                               subscript);
                  });
 }
 
@@ -282,7 +282,7 @@ void gpulspLoadMatrixRows(SiteId site, char *row, uint32_t numMatrices,
   RowExchange operands = {{}, numMatrices, isTransposed, output};
   std::fill_n(output, 2 * numMatrices, 0);
   if (checkRow(site, row, numMatrices))
-    std::memcpy(operands.row, checkLoad(site, row, sizeof(operands.row)),
+    std::memcpy(operands.row, loadAsWarp(site, row, sizeof(operands.row)),
                 sizeof(operands.row));
   meetWholeWarp<exchangeRows<true>>(site, &operands);
 }
@@ -292,8 +292,8 @@ void gpulspStoreMatrixRows(SiteId site, char *row, uint32_t numMatrices,
   RowExchange operands = {{}, numMatrices, isTransposed, input};
   meetWholeWarp<exchangeRows<false>>(site, &operands);
   if (checkRow(site, row, numMatrices))
-    checkStore(site, row, sizeof(operands.row),
-               reinterpret_cast<char *>(operands.row));
+    storeAsWarp(site, row, sizeof(operands.row),
+                reinterpret_cast<char *>(operands.row));
 }
 
 } // extern "C"

@@ -4,6 +4,7 @@
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_MEMORY_H
 
 #include "server/runtime/simulator/Shadow.h"
+#include "server/runtime/simulator/StreamClock.h"
 #include <atomic>
 #include <map>
 #include <span>
@@ -67,6 +68,11 @@ struct Buffer {
   /// Notes a copy from `source`, which is null for the host's own memory.
   void copyWritten(char *to, const Buffer *source, const char *from,
                    size_t bytes);
+  void noteUse(WorkId work, bool writes) {
+    users.add(work);
+    if (writes)
+      writers.add(work);
+  }
   /// Makes a workgroup array ready for another block.
   void reset();
 
@@ -81,6 +87,8 @@ struct Buffer {
   SiteId site;
   /// What is mapped. Drivers round allocations up, too.
   size_t capacity;
+  /// The asynchronous work that has touched it.
+  StreamClock users, writers;
   /// For the `UndoLog`: by which attempt each chunk was last saved.
   std::vector<uint32_t> savedBy;
 

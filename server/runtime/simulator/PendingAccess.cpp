@@ -50,7 +50,10 @@ char *PendingAccess::findRoute(Route &route) {
           ? block.core.requests.getKey(info.site, info.bytes,
                                        buffer->kind == Buffer::Kind::Workgroup)
           : 0;
-  route = {info.site, info.bytes, buffer, key, stamping, !trace};
+  if (!block.launch.isSynchronous())
+    buffer->noteUse(block.launch.work, info.flags & Writes);
+  route = {info.site,       info.bytes, buffer, key,
+           getIdMask(info), stamping,   !trace};
   if (info.window != AccessInfo::noWindow)
     openWindow(route);
   return nullptr;
@@ -82,7 +85,7 @@ void PendingAccess::stampCells(Buffer &buffer, Stamping stamping,
   Core &core = block.core;
   bool isShared = buffer.kind == Buffer::Kind::Workgroup;
   Use use = stamping == Stamping::First ? Use::Load : getUse(info.flags);
-  Stamp now = makeStamp(info.site, thread.id, use,
+  Stamp now = makeStamp(info.site, thread.id & getIdMask(info), use,
                         use == Use::CopyStore ? lastEpoch : block.epoch);
   RaceCheck check(thread, now, isShared);
   bool takesTurns = core.attempt && !isShared && !block.launch.followsAtomics &&
@@ -96,6 +99,9 @@ void PendingAccess::stampCells(Buffer &buffer, Stamping stamping,
         buffer.begin + ((&cell - buffer.cells) << buffer.cellShift);
     bool keepsValue = value && !std::memcmp(bytes, value + (bytes - address),
                                             1 << buffer.cellShift);
+    // No acquire can read a release through a plain store.
+    if (value && block.launch.followsAtomics)
+      (isShared ? block.publications : core.publications).erase(bytes);
     if (isShared || !core.attempt) {
       if (stamping != Stamping::First ||
           std::max(cell.getEpoch(), spare.getEpoch()) < block.launch.firstEpoch)

@@ -39,8 +39,8 @@ struct QuickAccess {
 
 template <bool Stores, uint32_t Bytes>
 Cell QuickAccess<Stores, Bytes>::follow(Cell seen, size_t index) const {
-  Stamp now = makeStamp(route.site, thread.id, Stores ? Use::Store : Use::Load,
-                        block.epoch);
+  Stamp now = makeStamp(route.site, thread.id & route.idMask,
+                        Stores ? Use::Store : Use::Load, block.epoch);
   if (seen.getEpoch() <
       (isShared() ? block.barrierEpoch : block.core.epochs.getFirst()))
     return now;
@@ -53,7 +53,7 @@ Cell QuickAccess<Stores, Bytes>::follow(Cell seen, size_t index) const {
       (earlier.use != Use::Load && earlier.use != Use::Store &&
        earlier.use != Use::StoreAfterUse))
     return {};
-  if (earlier.thread != thread.id) {
+  if (earlier.thread != now.thread) {
     if (Stores || earlier.writes() || !isShared() ||
         !block.launch.hasSimpleOrder)
       return {};

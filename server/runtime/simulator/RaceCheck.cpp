@@ -8,7 +8,8 @@ using namespace mlir::gpulsp::runtime;
 
 RaceCheck::RaceCheck(const Thread &thread, Stamp now, bool isShared)
     : core(thread.block->core), launch(thread.block->launch),
-      block(thread.block->number), thread(&thread), isShared(isShared),
+      block(thread.block->number), after(thread.knowledge.after),
+      thread(&thread), isShared(isShared),
       store(isShared ? thread.block->histories : core.histories),
       firstLive(isShared ? thread.block->barrierEpoch : core.epochs.getFirst()),
       now(now) {}
@@ -21,18 +22,18 @@ bool RaceCheck::isPlainlyOrdered(Stamp earlier) const {
   if (owner != block)
     return launch.follows(core.findLaunch(owner));
   return !thread || (!earlier.isInFlight() &&
-                     (earlier.thread == thread->id ||
+                     (earlier.thread == now.thread ||
                       earlier.epoch < thread->block->barrierEpoch));
 }
 
 bool RaceCheck::isOrdered(Stamp earlier, uint32_t gaps) const {
   if (isPlainlyOrdered(earlier))
     return true;
-  if (!thread || earlier.isInFlight())
+  if (earlier.isInFlight())
     return false;
   auto isBefore = [&](const char *observed) {
-    return core.order.isBefore(findBlock(earlier), earlier,
-                               thread->knowledge.after, {gaps, observed});
+    return core.order.isBefore(findBlock(earlier), earlier, after,
+                               {gaps, observed});
   };
   return isBefore(nullptr) || (earlier.isStrongWrite() && isBefore(place));
 }
@@ -217,7 +218,9 @@ Cell RaceCheck::add(Cell cell, Cell &spare, const char *bytes, bool keepsValue,
 void RaceCheck::compare(Cell cell, const Cell &spare) {
   auto check = [&](Stamp earlier) {
     if (!racing && (now.writes() || earlier.writes()) &&
-        History::getGroup(earlier.use) != History::Past && !isOrdered(earlier))
+        History::getGroup(earlier.use) != History::Past &&
+        !(now.isStrong() && earlier.isStrong() ? areCompatible(earlier)
+                                               : isOrdered(earlier)))
       racing = earlier;
     return hasRaced();
   };

@@ -19,8 +19,8 @@ public:
   /// For a thread. `isShared` says whether it is in workgroup memory.
   RaceCheck(const Thread &thread, Stamp now, bool isShared);
   /// For a copy, or for the host itself, as a launch.
-  RaceCheck(Core &core, const Launch &launch, Stamp now)
-      : core(core), launch(launch), block(launch.firstBlock),
+  RaceCheck(Core &core, const Launch &launch, Stamp now, PointId after = 0)
+      : core(core), launch(launch), block(launch.firstBlock), after(after),
         store(core.histories), firstLive(core.epochs.getFirst()), now(now) {}
 
   /// Returns `cell`, the shadow of `bytes`, with this access in it.
@@ -57,6 +57,7 @@ private:
   Core &core;
   const Launch &launch;
   uint32_t block;
+  PointId after;
   const Thread *thread = nullptr;
   bool isShared = false;
   HistoryStore &store;

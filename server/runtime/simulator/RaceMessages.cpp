@@ -28,13 +28,9 @@ std::string RaceCheck::describeEarlier() const {
 
 /// Empty unless the two threads did communicate, or tried to.
 std::string RaceCheck::describeCure() const {
-  if (!thread || racing->isInFlight())
+  if (racing->isInFlight())
     return "";
-  auto isStrong = [](Stamp stamp) {
-    History::Group group = History::getGroup(stamp.use);
-    return group == History::StrongLoads || group == History::StrongWrites;
-  };
-  bool areStrong = isStrong(now) && isStrong(*racing);
+  bool areStrong = now.isStrong() && racing->isStrong();
   if (areStrong && !areInScope(*racing))
     return "; the scope of one leaves out the other's thread";
 
@@ -42,8 +38,7 @@ std::string RaceCheck::describeCure() const {
   const char *fence =
       owner == block ? "a fence" : "a fence for the whole device";
   std::vector<std::string> cures;
-  for (const Point &point :
-       core.order.findGaps(owner, *racing, thread->knowledge.after)) {
+  for (const Point &point : core.order.findGaps(owner, *racing, after)) {
     std::string op = describeSite(point.site);
     std::string cure =
         point.gap == NarrowScope

@@ -4,6 +4,7 @@
 #define GPULSP_SERVER_RUNTIME_SIMULATOR_ROUTE_H
 
 #include "server/runtime/simulator/Memory.h"
+#include "server/runtime/simulator/Traffic.h"
 
 namespace mlir::gpulsp::runtime {
 
@@ -16,6 +17,10 @@ enum class Stamping : uint8_t {
   All,
 };
 
+inline uint16_t getIdMask(const AccessInfo &info) {
+  return info.flags & IsByWarp ? UINT16_MAX / warpSize * warpSize : UINT16_MAX;
+}
+
 /// Where an op's last access went, which is mostly where its next will.
 struct Route {
   bool isFor(const AccessInfo &info) const {
@@ -27,6 +32,8 @@ struct Route {
   Buffer *buffer;
   /// As in `Window`.
   uint32_t key;
+  /// The bits of a thread's id that its stamps have.
+  uint16_t idMask;
   Stamping stamping;
   /// Whether a plain access may take the shortcut of QuickAccess.cpp.
   bool isQuick;

@@ -46,6 +46,10 @@ struct Stamp {
   static constexpr SiteId numSites = 1 << 18;
 
   bool writes() const { return use >= Use::PastWrite; }
+  bool isStrong() const {
+    return use >= Use::VolatileStore ||
+           (use >= Use::VolatileLoad && use < Use::PastLoad);
+  }
   bool isStrongWrite() const {
     return use >= Use::VolatileStore || use == Use::PastStrongWrite;
   }

@@ -36,17 +36,22 @@ void Simulator::synchronize(const StreamClock &clock) {
     forgetLaunches();
 }
 
-void Simulator::checkHostOrder(SiteId site, Buffer &buffer, const char *data,
-                               size_t bytes, bool writes) {
-  if (streams.isIdle() || !bytes)
-    return;
+bool Simulator::checkHostOrder(SiteId site, Buffer &buffer, Bytes bytes,
+                               uint32_t flags) {
   Launch host = {.after = streams.getHostClock()};
-  RaceCheck check(core, host,
-                  makeStamp(site, 0, writes ? Use::Store : Use::Load, 0));
-  for (Cell &cell : buffer.getCells(data, bytes))
+  // A block that waits may touch the buffer yet, and may be waiting for this.
+  if (!waiting.empty() && flags & IsStrong)
+    runInOrder();
+  if (host.after.includes(flags & Writes ? buffer.users : buffer.writers))
+    return waiting.empty();
+  RaceCheck check(core, host, makeStamp(site, 0, getUse(flags), 0), hostPoint);
+  for (Cell &cell : buffer.getCells(bytes.begin, bytes.size()))
     check.compare(cell, buffer.getSpare(cell));
   if (check.hasRaced())
     check.report([&] { return getManifest().sites[site].op; });
+  if (flags & IsStrong && flags & Reads)
+    hostPoint = acquireOnHost(core, hostPoint, bytes.begin);
+  return false;
 }
 
 void Simulator::deallocate(SiteId site, char *data) {
@@ -88,6 +93,7 @@ void Simulator::forgetLaunches() {
   std::scoped_lock lock(launchesMutex);
   launches.clear();
   nextBlock = 1;
+  hostPoint = 0;
   core.forgetBlocks();
   core.epochs.forgetAll();
   if (core.epochs.getNewest() > lastEpoch / 2) {

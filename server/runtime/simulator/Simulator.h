@@ -42,9 +42,9 @@ public:
   void synchronize(const StreamClock &clock);
   void synchronize(Stream stream) { synchronize(streams.getClock(stream)); }
   /// Reports it if the host's access races with work that it has not waited
-  /// for. The bytes are all in `buffer`.
-  void checkHostOrder(SiteId site, Buffer &buffer, const char *data,
-                      size_t bytes, bool writes);
+  /// for. The bytes are all in `buffer`. Returns whether no such access to any
+  /// other of its bytes could.
+  bool checkHostOrder(SiteId site, Buffer &buffer, Bytes bytes, uint32_t flags);
 
   /// As `Backend::getProgress`.
   std::pair<SiteId, std::string> getProgress();
@@ -72,6 +72,8 @@ private:
   /// Those whose last launch was too short to be worth starting threads for.
   std::set<std::string> quickKernels;
   Streams streams;
+  /// What the host has acquired from kernels that it has not waited for.
+  PointId hostPoint = 0;
   TrafficReport traffic;
   /// The launches with blocks left to start, and the blocks that wait for
   /// another block.

@@ -188,3 +188,14 @@ void runtime::synchronizeThrough(Thread &thread, const AccessInfo &info,
     point = access.publish(scope, point);
   });
 }
+
+PointId runtime::acquireOnHost(Core &core, PointId before,
+                               const char *address) {
+  auto found = core.publications.find(address);
+  PointId published =
+      found == core.publications.end() ? 0 : found->second[{Scope::Device, 0}];
+  if (!published || core.order[before].first == published)
+    return before;
+  return core.order.add(
+      {.first = published, .second = before, .epoch = core.epochs.getNewest()});
+}

@@ -17,6 +17,7 @@
 namespace mlir::gpulsp::runtime {
 
 struct Block;
+struct Core;
 struct Thread;
 
 /// What a thread is ordered after, beyond its block's barriers.
@@ -54,6 +55,9 @@ private:
 
 /// `bar.warp.sync`.
 void orderLanes(std::span<Thread> warp, uint32_t lanes);
+
+/// What the host follows, beside `before`, after a strong read of `address`.
+PointId acquireOnHost(Core &core, PointId before, const char *address);
 
 /// Has a strong access acquire and release.
 void synchronizeThrough(Thread &thread, const AccessInfo &access,
