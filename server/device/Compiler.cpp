@@ -191,6 +191,7 @@ static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
     return failure();
   eraseCalls(*host, useMarker);
   announceLibraryCalls(*host, sites);
+  manifest.registersHostMemory = host->getFunction("gpulspMemHostRegister");
   prepareHost(*host, main);
   hoistReusableSlots(*host);
   bool hasBothBackEnds = manifest.runsOnGpu && manifest.runsOnSimulator;

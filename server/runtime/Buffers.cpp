@@ -151,7 +151,6 @@ extern "C" void gpulspSeedBuffer(int32_t buffer, int64_t integerLimit,
 
     // An input is shared memory, which the host can write in place.
     MemRefView memref(rank, descriptor, sizeof(T));
-    findAllocation(memref.allocation)->kind = Allocation::Kind::Input;
     if (memref.getRunLength() < memref.getNumElements())
       std::ranges::fill(memref.getSpan(), 0);
     std::mt19937 random(buffer);
@@ -163,6 +162,10 @@ extern "C" void gpulspSeedBuffer(int32_t buffer, int64_t integerLimit,
         std::memcpy(run + i * sizeof(T), &element, sizeof(T));
       }
     });
+    Allocation &input = *findAllocation(memref.allocation);
+    input.kind = Allocation::Kind::Input;
+    if (input.size)
+      getBackend().noteHostWrite({input.data, input.size});
     seededHashes[buffer] = hashInput(memref);
   });
 }

@@ -58,6 +58,8 @@ static Bytes checkHostBytes(SiteId site, Bytes bytes, uint32_t flags) {
   Allocation *allocation = findAllocation(bytes.begin, &extent);
   if (allocation && !checkWithin(site, bytes, *allocation))
     return {};
+  if (allocation && flags & Writes)
+    extent = extent & getBackend().noteHostWrite(bytes);
   if (!allocation || allocation->kind != Allocation::Kind::Device)
     return extent & getBackend().checkHostOrder(site, bytes, flags);
   addFinding("device-memory", site, allocation->site, [&] {
@@ -81,6 +83,13 @@ extern "C" void gpulspCheckHostAccess(SiteId site, const char *address,
   if (!window->end)
     openWindows.push_back(window);
   *window = {safe.begin, safe.end};
+}
+
+/// A function of a library is given `address`, and may write there unseen.
+extern "C" void gpulspExposeToLibrary(const char *address) {
+  if (Allocation *allocation = findAllocation(address);
+      allocation && !allocation->freedAt && allocation->size)
+    getBackend().noteHostWrite({allocation->data, allocation->size});
 }
 
 void runtime::checkHostAccess(const MemRefView &memref, bool writes) {

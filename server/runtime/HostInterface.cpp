@@ -128,8 +128,9 @@ void *gpulspHostRealloc(char *data, size_t bytes) {
   Allocation *old = findAllocation(data);
   if (!old)
     return std::realloc(data, bytes);
-  void *moved =
-      std::memcpy(gpulspHostAlloc(bytes), data, std::min(bytes, old->size));
+  char *moved = allocateOnHeap(gpulspHostSite, bytes);
+  std::memcpy(moved, data, std::min(bytes, old->size));
+  getBackend().noteHostWrite({moved, std::min(bytes, old->size)});
   gpulspHostFree(data);
   return moved;
 }

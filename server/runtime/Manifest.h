@@ -30,6 +30,7 @@ struct Manifest {
   std::vector<Event> warnings;
   /// Whether the host's loads and stores are instrumented.
   bool checksHost = false;
+  bool registersHostMemory = false;
 
   bool runsOnGpu = false;
   /// The chips that `ptx` is for: `sm_80 and sm_90a`.

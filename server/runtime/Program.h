@@ -69,6 +69,9 @@ public:
   virtual Bytes checkHostOrder(SiteId, Bytes, uint32_t /*AccessFlags*/) {
     return Bytes::getAll();
   }
+  /// Notes that the host has written these bytes. Returns those around them in
+  /// which further writes need no note.
+  virtual Bytes noteHostWrite(Bytes) { return Bytes::getAll(); }
   /// Between these two, memory of the host is freed and not used again.
   virtual void noteFreed(SiteId, char * /*data*/, size_t /*bytes*/) {}
   virtual void forgetFreed(char * /*data*/) {}

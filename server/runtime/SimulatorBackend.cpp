@@ -1,5 +1,6 @@
 //===- SimulatorBackend.cpp - Running compiled kernels on the CPU ---------===//
 
+#include "server/runtime/Allocations.h"
 #include "server/runtime/PendingCopies.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/TokenGraph.h"
@@ -25,6 +26,25 @@ struct CompiledGlobal {
 extern const CompiledKernel gpulspKernels[];
 /// Ends with a null entry.
 extern const CompiledGlobal gpulspGlobals[];
+}
+
+/// As `noteHostWrite`, for memory that may be registered later.
+static Bytes noteHeapWrite(Bytes bytes) {
+  Allocation *heap =
+      getManifest().registersHostMemory ? findAllocation(bytes.begin) : nullptr;
+  if (!heap || heap->kind != Allocation::Kind::Heap ||
+      heap->firstUnwritten == heap->size)
+    return Bytes::getAll();
+  std::vector<char> &flags = heap->written;
+  size_t first = bytes.begin - heap->data;
+  flags.resize(std::max(flags.size(), first + bytes.size()));
+  std::fill_n(flags.begin() + first, bytes.size(), true);
+  heap->firstUnwritten =
+      std::find(flags.begin() + heap->firstUnwritten, flags.end(), false) -
+      flags.begin();
+  if (heap->firstUnwritten == heap->size)
+    flags = std::vector<char>();
+  return {heap->data, heap->firstUnwritten};
 }
 
 namespace {
@@ -73,7 +93,10 @@ public:
     if (std::string why = findExceededLimit(bytes); !why.empty())
       fail(site, why, "too-large");
     auto kind = hostShared ? Buffer::Kind::HostShared : Buffer::Kind::Device;
-    return simulator.getMemory().add(Buffer(kind, site, bytes)).begin;
+    Buffer &buffer = simulator.getMemory().add(Buffer(kind, site, bytes));
+    if (hostShared)
+      buffer.trackWrites();
+    return buffer.begin;
   }
 
   void deallocate(SiteId site, Stream stream, char *data) override {
@@ -90,6 +113,7 @@ public:
     simulator.copy(site, stream, to, from, bytes);
     trackCopy(site, stream, {from, bytes}, /*writes=*/false);
     trackCopy(site, stream, {to, bytes}, /*writes=*/true);
+    noteHeapWrite({to, bytes});
   }
 
   void fill(SiteId site, Stream stream, char *to, size_t bytes,
@@ -102,11 +126,10 @@ public:
       simulator.copy(site, stream, to + done, piece.data(),
                      std::min(piece.size(), bytes - done));
     trackCopy(site, stream, {to, bytes}, /*writes=*/true);
+    noteHeapWrite({to, bytes});
   }
 
-  void registerHost(SiteId site, char *data, size_t bytes) override {
-    simulator.changeMemory().registerHost(site, data, bytes);
-  }
+  void registerHost(SiteId site, char *data, size_t bytes) override;
 
   void unregisterHost(SiteId, char *data, size_t bytes) override {
     GlobalMemory &memory = simulator.changeMemory();
@@ -137,6 +160,8 @@ public:
 
   Bytes checkHostOrder(SiteId site, Bytes bytes, uint32_t flags) override;
 
+  Bytes noteHostWrite(Bytes bytes) override;
+
   void noteFreed(SiteId site, char *data, size_t bytes) override {
     if (bytes)
       newlyFreed[data] = {site, bytes};
@@ -165,6 +190,32 @@ private:
   std::map<char *, std::pair<SiteId, size_t>> newlyFreed;
 };
 } // namespace
+
+void SimulatorBackend::registerHost(SiteId site, char *data, size_t bytes) {
+  GlobalMemory &memory = simulator.changeMemory();
+  memory.registerHost(site, data, bytes);
+  Allocation *heap = findAllocation(data);
+  if (!heap || heap->kind != Allocation::Kind::Heap ||
+      heap->firstUnwritten == heap->size)
+    return;
+  // The flags move to the buffer, where kernels set them too. A part of an
+  // allocation gets none, since one write could cover several parts.
+  std::vector<char> flags = std::move(heap->written);
+  if (bytes == heap->size) {
+    Buffer &buffer = *memory.find(data);
+    buffer.trackWrites();
+    std::ranges::copy(flags, buffer.written);
+  }
+  heap->firstUnwritten = heap->size;
+}
+
+Bytes SimulatorBackend::noteHostWrite(Bytes bytes) {
+  Buffer *buffer = simulator.getMemory().find(bytes.begin);
+  if (!buffer || !buffer->contains(bytes.begin, bytes.size()))
+    return noteHeapWrite(bytes);
+  buffer->noteWrite(bytes.begin, bytes.size());
+  return {buffer->begin, buffer->countWritten()};
+}
 
 /// Follows the simulator's copy, which checks only the buffers that it has.
 void SimulatorBackend::trackCopy(SiteId site, Stream stream, Bytes bytes,

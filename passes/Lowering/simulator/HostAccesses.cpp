@@ -155,9 +155,35 @@ static void hookHostAccess(HookBuilder &builder, const HostAccess &access,
                     builder.getInt32(getFlags(access)), window});
 }
 
+/// Tells the runtime of each address that a function may write to unchecked.
+static void exposeArguments(llvm::Module &host, SiteTable &sites) {
+  for (llvm::Function &callee : host) {
+    StringRef name = callee.getName();
+    if (!callee.isDeclaration() || callee.isIntrinsic() ||
+        name.starts_with("print") || isMemRefPrinter(name) ||
+        name.starts_with("gpulsp") || name == useMarker ||
+        llvm::is_contained({"memcpy", "memmove", "memset", "memrefCopy"}, name))
+      continue;
+    for (llvm::User *user : callee.users())
+      if (auto *call = dyn_cast<llvm::CallInst>(user)) {
+        HookBuilder builder(*call->getFunction(), sites);
+        builder.moveTo(*call);
+        for (llvm::Value *argument : call->args())
+          if (argument->getType()->isPointerTy() ||
+              argument->getType()->isIntegerTy(64))
+            builder.callHook("gpulspExposeToLibrary", nullptr,
+                             builder.CreateBitOrPointerCast(
+                                 argument, argument->getType()->isPointerTy()
+                                               ? argument->getType()
+                                               : builder.getPtrTy()));
+      }
+  }
+}
+
 void mlir::gpulsp::hookHostAccesses(llvm::Module &host, SiteTable &sites) {
   // Without a target, every masked access counts as illegal and is split.
   runLLVMPasses(host, "function(scalarize-masked-mem-intrin)");
+  exposeArguments(host, sites);
   unsigned number = 0;
   for (llvm::Function &function : host) {
     if (function.isDeclaration())

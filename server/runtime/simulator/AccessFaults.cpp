@@ -99,6 +99,12 @@ void PendingAccess::reportMisaligned() {
   });
 }
 
+static const char *describeKind(const Buffer &buffer) {
+  return buffer.kind == Buffer::Kind::Device      ? "device"
+         : buffer.kind == Buffer::Kind::Workgroup ? "workgroup"
+                                                  : "host";
+}
+
 /// Called if it reads a byte that is not written.
 void PendingAccess::checkUnwritten(const Buffer &buffer) {
   // PTX updates a narrow value through its word, whose rest may be unwritten.
@@ -106,8 +112,7 @@ void PendingAccess::checkUnwritten(const Buffer &buffer) {
       std::memchr(buffer.written + (address - buffer.begin), 1, info.bytes))
     return;
   report("uninitialized-read", buffer.site, [&] {
-    return concat(" reads ",
-                  buffer.kind == Buffer::Kind::Device ? "device" : "workgroup",
+    return concat(" reads ", describeKind(buffer),
                   " memory that nothing has written");
   });
 }

@@ -40,10 +40,8 @@ Buffer::Buffer(Kind kind, SiteId site, size_t size, char *existing)
     dataPages = Pages(capacity + 2 * gap);
     begin = dataPages.get() + gap;
   }
-  if (kind == Kind::Device || kind == Kind::Workgroup) {
-    writtenPages = Pages(capacity);
-    written = writtenPages.get();
-  }
+  if (kind == Kind::Device || kind == Kind::Workgroup)
+    trackWrites();
   allocateCells();
   savedBy.resize(size / UndoLog::chunkBytes + 1);
 }
@@ -75,27 +73,28 @@ void Buffer::splitCells(size_t offset, size_t bytes, HistoryStore &histories,
   }
 }
 
-bool Buffer::isAllWritten() {
-  if (!written)
-    return true;
-  std::atomic_ref known(numWritten);
-  size_t from = known.load(std::memory_order_relaxed);
-  auto *gap = static_cast<char *>(std::memchr(written + from, 0, size - from));
-  known.store(gap ? gap - written : size, std::memory_order_relaxed);
-  return !gap;
+void Buffer::trackWrites() {
+  writtenPages = Pages(capacity);
+  written = writtenPages.get();
 }
 
-void Buffer::copyWritten(char *to, const Buffer *source, const char *from,
-                         size_t bytes) {
-  if (kind != Kind::Device)
-    return;
-  const char *flags = source && source->written
-                          ? source->written + (from - source->begin)
-                          : nullptr;
-  if (flags && std::memchr(flags, 0, bytes)) {
+size_t Buffer::countWritten() {
+  if (!written)
+    return size;
+  std::atomic_ref known(numWritten);
+  size_t count = known.load(std::memory_order_relaxed);
+  auto *gap =
+      static_cast<char *>(std::memchr(written + count, 0, size - count));
+  count = gap ? gap - written : size;
+  known.store(count, std::memory_order_relaxed);
+  return count;
+}
+
+void Buffer::noteWrite(const char *to, size_t bytes, const char *copied) {
+  if (kind == Kind::Device && copied && std::memchr(copied, 0, bytes)) {
     if (!written)
       std::memset(written = writtenPages.get(), 1, size);
-    std::memmove(written + (to - begin), flags, bytes);
+    std::memmove(written + (to - begin), copied, bytes);
     numWritten = 0;
   } else if (written && bytes == size) {
     written = nullptr;

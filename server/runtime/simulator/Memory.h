@@ -63,11 +63,12 @@ struct Buffer {
                   Epoch firstEpoch);
   void clearCells() { cellPages.discard(); }
 
-  /// Not to be called while a kernel may write to it.
-  bool isAllWritten();
-  /// Notes a copy from `source`, which is null for the host's own memory.
-  void copyWritten(char *to, const Buffer *source, const char *from,
-                   size_t bytes);
+  /// From now on `written` says which bytes are.
+  void trackWrites();
+  /// Up to the first that is not. Not to be called while a kernel may write.
+  size_t countWritten();
+  /// Notes a write, or a copy of bytes that have the flags at `copied`.
+  void noteWrite(const char *to, size_t bytes, const char *copied = nullptr);
   void noteUse(WorkId work, bool writes) {
     users.add(work);
     if (writes)
@@ -79,7 +80,7 @@ struct Buffer {
   char *begin;
   size_t size;
   Cell *cells;
-  /// One flag a byte; null where all is written, or the host may have unseen.
+  /// One flag a byte; null if all are written, or writes may go unseen.
   char *written = nullptr;
   unsigned cellShift = 2;
   Kind kind;

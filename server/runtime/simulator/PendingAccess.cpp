@@ -14,7 +14,8 @@ void PendingAccess::openWindow(const Route &route) {
   Buffer &buffer = *route.buffer;
   bool isShared = buffer.kind == Buffer::Kind::Workgroup;
   bool fits = info.shadow == AccessInfo::NoShadow
-                  ? route.stamping == Stamping::None && buffer.isAllWritten()
+                  ? route.stamping == Stamping::None &&
+                        buffer.countWritten() == buffer.size
                   : isShared && (info.shadow == AccessInfo::WrittenFlags ||
                                  1u << buffer.cellShift == info.getCellBytes());
   window = {};

@@ -146,8 +146,11 @@ void Simulator::copy(SiteId site, Stream stream, char *to, const char *from,
       checkCopy(core, copy, *target, to, bytes, /*writes=*/true);
   }
   std::memmove(to, from, bytes);
-  if (target)
-    target->copyWritten(to, source, from, bytes);
+  if (target && target->contains(to, bytes))
+    target->noteWrite(to, bytes,
+                      source && source->written && source->contains(from, bytes)
+                          ? source->written + (from - source->begin)
+                          : nullptr);
 }
 
 void Simulator::launch(SiteId site, Stream stream, const KernelInfo &kernel,
