@@ -66,18 +66,34 @@ LogicalResult gpulsp::checkDeviceOps(gpu::GPUModuleOp kernels) {
   return success(isValid);
 }
 
-LogicalResult gpulsp::checkScopes(gpu::GPUModuleOp kernels, SiteTable &sites) {
+/// The integer of over 64 bits that `op` converts to or from a float, or null.
+static Type findWideConversion(Operation *op) {
+  if (!isa<LLVM::FPToSIOp, LLVM::FPToUIOp, LLVM::SIToFPOp, LLVM::UIToFPOp>(op))
+    return {};
+  for (Value side : {op->getOperand(0), Value(op->getResult(0))})
+    if (auto type = dyn_cast<IntegerType>(getElementTypeOrSelf(side));
+        type && type.getWidth() > 64)
+      return type;
+  return {};
+}
+
+LogicalResult gpulsp::checkPtxOps(gpu::GPUModuleOp kernels, SiteTable &sites) {
   bool isValid = true;
   kernels.walk([&](Operation *op) {
+    auto refuse = [&] {
+      isValid = false;
+      return sites.emitOpError(op->getLoc())
+             << "cannot be lowered for an NVIDIA GPU; it ";
+    };
     auto scope = op->getAttrOfType<StringAttr>("syncscope");
-    if (!scope ||
-        llvm::is_contained({"", "singlethread", "block", "cluster", "device"},
-                           scope.strref()))
-      return;
-    sites.emitOpError(op->getLoc())
-        << "cannot be lowered for an NVIDIA GPU; it has no syncscope " << scope
-        << R"(, only "singlethread", "block", "cluster" and "device")";
-    isValid = false;
+    if (scope &&
+        !llvm::is_contained({"", "singlethread", "block", "cluster", "device"},
+                            scope.strref()))
+      refuse() << "has no syncscope " << scope
+               << R"(, only "singlethread", "block", "cluster" and "device")";
+    else if (Type wide = findWideConversion(op))
+      refuse() << "converts floats only with integers of up to 64 bits, not "
+               << wide;
   });
   return success(isValid);
 }

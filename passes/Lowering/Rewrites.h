@@ -109,8 +109,8 @@ void keepOpenResults(gpu::GPUModuleOp kernels);
 
 LogicalResult checkDialects(ModuleOp module);
 LogicalResult checkDeviceOps(gpu::GPUModuleOp kernels);
-/// Refuses the scopes of atomics and fences that PTX lacks.
-LogicalResult checkScopes(gpu::GPUModuleOp kernels, SiteTable &sites);
+/// Refuses the lowered ops that the simulator has, but PTX lacks.
+LogicalResult checkPtxOps(gpu::GPUModuleOp kernels, SiteTable &sites);
 /// Refuses host code that MLIR has lowered for its own runtime library, of
 /// which ours has one function.
 LogicalResult checkHostOps(ModuleOp module);

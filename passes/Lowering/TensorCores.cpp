@@ -113,6 +113,22 @@ static FailureOr<Value> expandMatrixOp(ImplicitLocOpBuilder &builder,
   return convertLater(builder, result, matrix);
 }
 
+/// Only for tf32 factors, whose registers are integers.
+static FailureOr<Value> expandMatrixOp(ImplicitLocOpBuilder &builder,
+                                       gpu::SubgroupMmaConstantMatrixOp op) {
+  auto record =
+      dyn_cast<LLVM::LLVMStructType>(convertMMAToLLVMType(op.getType()));
+  if (!record || !op.getValue().getType().isF32() ||
+      !record.getBody().front().isInteger(32))
+    return Value();
+  Value bits =
+      LLVM::BitcastOp::create(builder, builder.getI32Type(), op.getValue());
+  Value result = LLVM::PoisonOp::create(builder, record);
+  for (int64_t index : llvm::seq<int64_t>(record.getBody().size()))
+    result = LLVM::InsertValueOp::create(builder, result, bits, index);
+  return convertLater(builder, result, op.getType());
+}
+
 /// Only for bf16. Each row of A and of B is one register.
 static FailureOr<Value> expandMatrixOp(ImplicitLocOpBuilder &builder,
                                        nvgpu::MmaSyncOp op) {
@@ -152,7 +168,8 @@ LogicalResult gpulsp::expandTensorCoreOps(gpu::GPUModuleOp kernels) {
   bool isValid = true;
   kernels.walk([&](Operation *op) {
     TypeSwitch<Operation *>(op)
-        .Case<gpu::SubgroupMmaElementwiseOp, nvgpu::MmaSyncOp>([&](auto typed) {
+        .Case<gpu::SubgroupMmaElementwiseOp, gpu::SubgroupMmaConstantMatrixOp,
+              nvgpu::MmaSyncOp>([&](auto typed) {
           ImplicitLocOpBuilder builder(op->getLoc(), op);
           FailureOr<Value> replacement = expandMatrixOp(builder, typed);
           isValid &= succeeded(replacement);

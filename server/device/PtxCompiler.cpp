@@ -27,7 +27,7 @@ static void stateAssumedAlignments(llvm::Module &code) {
 
 std::unique_ptr<llvm::Module>
 PtxCompiler::optimize(function_ref<void(llvm::Module &)> prepare) {
-  if (failed(checkScopes(kernels, sites)))
+  if (failed(checkPtxOps(kernels, sites)))
     return nullptr;
   std::unique_ptr<llvm::Module> code = translate(kernels, context, *machine);
   if (!code)

@@ -15,11 +15,6 @@ inline bool isAccess(const llvm::Instruction &instruction) {
 inline llvm::Use &getPointerUse(llvm::Instruction &access) {
   return access.getOperandUse(isa<llvm::StoreInst>(access) ? 1 : 0);
 }
-/// Empty unless it is a call.
-inline StringRef getCalleeName(const llvm::Instruction &instruction) {
-  const auto *call = dyn_cast<llvm::CallInst>(&instruction);
-  return call ? call->getCalledOperand()->getName() : "";
-}
 bool isInWorkgroupMemory(const llvm::Value &pointer);
 bool isSubscriptMarker(const llvm::Instruction &instruction);
 

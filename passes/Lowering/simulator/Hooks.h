@@ -45,6 +45,12 @@ private:
   DenseMap<size_t, llvm::Value *> subscriptSlots;
 };
 
+/// Empty unless it is a call.
+inline StringRef getCalleeName(const llvm::Value &value) {
+  const auto *call = dyn_cast<llvm::CallInst>(&value);
+  return call ? call->getCalledOperand()->getName() : "";
+}
+
 /// The parameters of `kernel`, as the simulator keeps them.
 inline llvm::StructType *getParameterBlock(llvm::Function &kernel) {
   return llvm::StructType::get(kernel.getContext(),

@@ -6,7 +6,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/Translation.h"
-#include "passes/Lowering/simulator/Hooks.h"
+#include "passes/Lowering/simulator/Accesses.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -94,10 +94,9 @@ static void addHostAccesses(llvm::Instruction &instruction, unsigned loopDepth,
     if (!isBookkeeping(address))
       accesses.push_back({&instruction, address, bytes, writes, loopDepth});
   };
-  if (isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst,
-          llvm::AtomicCmpXchgInst>(instruction))
+  if (isAccess(instruction))
     return add(
-        instruction.getOperand(isa<llvm::StoreInst>(instruction)),
+        getPointerUse(instruction),
         llvm::ConstantInt::get(llvm::Type::getInt64Ty(instruction.getContext()),
                                instruction.getDataLayout().getTypeStoreSize(
                                    instruction.getAccessType())),
@@ -111,7 +110,7 @@ static void addHostAccesses(llvm::Instruction &instruction, unsigned loopDepth,
     return;
   if (!isa<llvm::MemIntrinsic>(call) &&
       !llvm::is_contained({"memcpy", "memmove", "memset"},
-                          call->getCalledOperand()->getName()))
+                          getCalleeName(*call)))
     return;
   if (call->getArgOperand(1)->getType()->isPointerTy())
     add(call->getArgOperand(1), call->getArgOperand(2), /*writes=*/false);
@@ -192,9 +191,8 @@ void mlir::gpulsp::hookHostAccesses(llvm::Module &host, SiteTable &sites) {
     // Beside a launch, a call costs nothing.
     llvm::SmallPtrSet<llvm::Loop *, 4> launching;
     for (llvm::Instruction &instruction : llvm::instructions(function))
-      if (auto *call = dyn_cast<llvm::CallInst>(&instruction);
-          call && call->getCalledOperand()->getName() == "gpulspLaunchKernel")
-        launching.insert(loops.getLoopFor(call->getParent()));
+      if (getCalleeName(instruction) == "gpulspLaunchKernel")
+        launching.insert(loops.getLoopFor(instruction.getParent()));
     SmallVector<HostAccess> accesses;
     for (llvm::BasicBlock &block : function) {
       unsigned depth = launching.contains(loops.getLoopFor(&block))

@@ -20,8 +20,8 @@ static Instruction *findAwaitedAccess(const llvm::Loop &loop) {
       if (isSubscriptMarker(instruction) || getFenceFlags(instruction))
         continue;
       if (auto *call = dyn_cast<llvm::CallInst>(&instruction)) {
-        llvm::StringRef name = call->getCalledOperand()->getName();
-        if (!call->doesNotAccessMemory() && !name.ends_with(".nanosleep"))
+        if (!call->doesNotAccessMemory() &&
+            !getCalleeName(*call).ends_with(".nanosleep"))
           return nullptr;
       } else if (instruction.isTerminator() || instruction.mayWriteToMemory()) {
         decisive.insert(&instruction);

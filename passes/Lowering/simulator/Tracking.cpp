@@ -74,11 +74,6 @@ static std::optional<WarpCall> matchWarpCall(Value &value) {
   return call ? WarpCall::match(*call) : std::nullopt;
 }
 
-static StringRef getCalleeName(const Value &value) {
-  const auto *call = dyn_cast<llvm::CallInst>(&value);
-  return call ? call->getCalledOperand()->getName() : "";
-}
-
 /// Whether `instruction` does nothing with its operands but compute a result.
 static bool onlyComputes(Instruction &instruction) {
   StringRef name = getCalleeName(instruction);

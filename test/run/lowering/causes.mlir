@@ -42,6 +42,14 @@ gpu.module @m {
     gpu.return
   }
 
+  // RUN: %{refuses} %(line+1) | %{once} LONG
+  gpu.func @long(%out: memref<i128>, %x: f32) kernel {
+    // LONG: .mlir:[[#@LINE+1]]:10: error: 'arith.fptosi' cannot be lowered for an NVIDIA GPU; it converts floats only with integers of up to 64 bits, not 'i128'
+    %y = arith.fptosi %x : f32 to i128
+    memref.store %y, %out[] : memref<i128>
+    gpu.return
+  }
+
   // AMD's scopes are no cause.
   // RUN: %show-ptx %s --line %(line+4) | FileCheck %s --check-prefix=AMD
   // AMD: fence.sc.gpu

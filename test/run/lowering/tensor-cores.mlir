@@ -62,3 +62,22 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// Eight products of 1.5 and 1.5, and 1.5.
+// RUN: %sim %s --entry constants 2>&1 | FileCheck %s --check-prefix=CONSTANTS
+// CONSTANTS: min 19.5, max 19.5
+func.func @constants(%o: memref<16x16xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c32, %sy = %c1, %sz = %c1) {
+    %one = arith.constant 1.5 : f32
+    %a = gpu.subgroup_mma_constant_matrix %one : !gpu.mma_matrix<16x8xf32, "AOp">
+    %b = gpu.subgroup_mma_constant_matrix %one : !gpu.mma_matrix<8x16xf32, "BOp">
+    %c = gpu.subgroup_mma_constant_matrix %one : !gpu.mma_matrix<16x16xf32, "COp">
+    %d = gpu.subgroup_mma_compute %a, %b, %c : !gpu.mma_matrix<16x8xf32, "AOp">, !gpu.mma_matrix<8x16xf32, "BOp"> -> !gpu.mma_matrix<16x16xf32, "COp">
+    gpu.subgroup_mma_store_matrix %d, %o[%c0, %c0] {leadDimension = 16 : index} : !gpu.mma_matrix<16x16xf32, "COp">, memref<16x16xf32>
+    gpu.terminator
+  }
+  return
+}
