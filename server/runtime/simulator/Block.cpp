@@ -70,15 +70,13 @@ Block::Block(Core &core, Launch &launch)
     thread.id = &thread - threads.data();
     std::ranges::copy(toCoordinates(thread.id, launch.shape.block),
                       thread.position.begin());
-    thread.stack = takeStack(launch.kernel->privateBytes);
   }
 }
 
 Block::~Block() {
-  for (Thread &thread : threads) {
+  for (Thread &thread : threads)
     abandon(thread.fiber);
-    giveBackStack(thread.stack);
-  }
+  std::ranges::for_each(stacks, giveBackStack);
 }
 
 void Block::start(int64_t index) {
@@ -87,6 +85,7 @@ void Block::start(int64_t index) {
   beginInterval();
   numIdlePolls = 0;
   hasTrapped = false;
+  freeStacks = stacks;
   for (Buffer &array : sharedArrays)
     array.reset();
   for (Thread &thread : threads) {
@@ -120,9 +119,10 @@ void Block::beginInterval() {
 
 /// A thread that comes to the end of a step leaves its fiber to the next lane,
 /// so most kernels need only one for each warp.
-void Block::runSteps() {
+void Block::runSteps(boost::context::stack_context stack) {
   while (true) {
     Thread &thread = *currentThread;
+    thread.stack = stack;
     char *frame = getFrame(thread).data();
     auto end = std::bit_cast<Resumption>(
         launch.code(launch.parameters.data(), frame, frame, thread.step));
@@ -133,20 +133,24 @@ void Block::runSteps() {
     thread.step = end.step;
     thread.result = end.predicate;
     Thread *next = passTurn(thread);
-    if (next && !next->fiber) {
-      std::swap(thread.stack, next->stack);
+    if (next && !next->fiber)
       continue;
-    }
+    freeStacks.push_back(stack);
     Fiber spent;
     switchTo(getFiber(next), spent);
   }
 }
 
 void Block::createFiber(Thread &thread) {
-  thread.fiber = Fiber(std::allocator_arg, BorrowedStack{thread.stack},
-                       [this](Fiber &&left) -> Fiber {
+  if (freeStacks.empty())
+    freeStacks.push_back(
+        stacks.emplace_back(takeStack(launch.kernel->privateBytes)));
+  boost::context::stack_context stack = freeStacks.back();
+  freeStacks.pop_back();
+  thread.fiber = Fiber(std::allocator_arg, BorrowedStack{stack},
+                       [this, stack](Fiber &&left) -> Fiber {
                          std::construct_at(suspended, std::move(left));
-                         runSteps();
+                         runSteps(stack);
                        });
 }
 

@@ -47,6 +47,7 @@ struct alignas(64) Thread {
   Block *block;
   /// Empty unless it waits in the middle of a step.
   boost::context::fiber fiber;
+  /// That of its present step.
   boost::context::stack_context stack;
   uint64_t result;
   unsigned id;
@@ -174,7 +175,7 @@ private:
   friend Thread;
   using Fiber = boost::context::fiber;
 
-  [[noreturn]] void runSteps();
+  [[noreturn]] void runSteps(boost::context::stack_context stack);
   void enter(Thread &thread);
   Thread *passTurn(Thread &thread);
   Fiber &getFiber(Thread *thread);
@@ -194,6 +195,8 @@ private:
   std::array<Route, AccessInfo::numWindows + 128> routes = {};
   size_t frameBytes;
   Pages frames;
+  /// All that it has taken, and those of them that no fiber is on.
+  std::vector<boost::context::stack_context> stacks, freeStacks;
   /// The caller of `run` while a thread runs.
   Fiber scheduler;
   /// Where the fiber that is being left is to be kept.

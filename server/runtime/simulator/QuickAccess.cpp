@@ -99,9 +99,8 @@ bool QuickAccess<Stores, Bytes>::run(uint32_t round) const {
   if (!Stores && written &&
       !std::all_of(written + offset, written + offset + bytes, std::identity()))
     return false;
-  if (Stores && !isShared() && block.core.attempt &&
-      !block.core.attempt->undoLog.has(buffer, offset, bytes))
-    return false;
+  if (Stores && !isShared() && block.core.attempt)
+    block.core.attempt->undoLog.save(buffer, offset, bytes);
   if ((Stores || route.stamping != Stamping::None) &&
       ((offset | bytes) % (1u << getShift()) || !stampCells()))
     return false;

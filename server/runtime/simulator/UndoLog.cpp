@@ -19,7 +19,8 @@ void UndoLog::saveChunk(Buffer &buffer, size_t chunk) {
       .store(attempt, std::memory_order_release);
 }
 
-void UndoLog::save(Buffer &buffer, size_t offset, size_t bytes) {
+[[gnu::noinline]] void UndoLog::saveChunks(Buffer &buffer, size_t offset,
+                                           size_t bytes) {
   for (size_t chunk = offset / chunkBytes; chunk * chunkBytes < offset + bytes;
        ++chunk)
     if (!isSaved(buffer, chunk))

@@ -14,11 +14,10 @@ public:
   static constexpr size_t chunkBytes = 1 << 16;
 
   /// To be called before these bytes of `buffer` are written.
-  void save(Buffer &buffer, size_t offset, size_t bytes);
-  /// Whether a few bytes have been saved already.
-  bool has(Buffer &buffer, size_t offset, size_t bytes) const {
-    return isSaved(buffer, offset / chunkBytes) &&
-           offset % chunkBytes + bytes <= chunkBytes;
+  void save(Buffer &buffer, size_t offset, size_t bytes) {
+    if (!isSaved(buffer, offset / chunkBytes) ||
+        offset % chunkBytes + bytes > chunkBytes) [[unlikely]]
+      saveChunks(buffer, offset, bytes);
   }
   void restore() const;
 
@@ -32,6 +31,7 @@ private:
     return std::atomic_ref(buffer.savedBy[chunk])
                .load(std::memory_order_acquire) == attempt;
   }
+  void saveChunks(Buffer &buffer, size_t offset, size_t bytes);
   void saveChunk(Buffer &buffer, size_t chunk);
 
   static inline uint32_t numAttempts = 0;
