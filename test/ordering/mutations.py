@@ -20,7 +20,10 @@ RULES = [
     (r"(wait\.group |numGroups = )(\d)", [lambda match: match[1] + str(int(match[2]) + 1)]),
     (r"constant \d+ (: \w+) // or (\d+)", [r"constant \2 \1"]),
     # Orders
-    (r"(llvm\.(?:load|store|atomicrmw|cmpxchg) .*?)(acquire|release|acq_rel|seq_cst)", [r"\1monotonic"]),
+    (
+        r"(llvm\.(?:load|store|atomicrmw|cmpxchg) .*?)(acquire|release|acq_rel|seq_cst)",
+        [r"\1monotonic"],
+    ),
     (r"(llvm\.(?:atomicrmw|cmpxchg|fence) .*?)(acq_rel|seq_cst)", [r"\1acquire", r"\1release"]),
     (r"(llvm\.fence .*)seq_cst", [r"\1acq_rel"]),
     (r"llvm\.store volatile", ["llvm.store"]),
@@ -48,6 +51,13 @@ def list_mutations(lines):
         if not line.lstrip().startswith("//") and re.search(pattern, line)
         for replacement in replacements
     ]
+
+
+def is_about_fences(lines, mutation):
+    """Whether a fence or a wider scope would undo it."""
+    index, text = mutation
+    stays_atomic = re.search(r"atomic|cmpxchg", text)
+    return bool(stays_atomic or re.search(r"llvm\.fence|memory\.barrier", lines[index]))
 
 
 def mutate(lines, mutation):
