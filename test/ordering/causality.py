@@ -61,7 +61,9 @@ class Meeting:
         self.fences, self.observed = set(), set()
 
 
-class Chain(collections.namedtuple("Chain", "last writes pasts heads", defaults=[None, 0, 0, frozenset()])):
+class Chain(
+    collections.namedtuple("Chain", "last writes pasts heads", defaults=[None, 0, 0, frozenset()])
+):
     """The writes that lead to a value: a store, and updates of it. `pasts` is what
     precedes any of them, and `heads` start the release patterns that they end."""
 
@@ -106,8 +108,15 @@ class Launch:
         """8.9.2: the writes that precede `read` in observation order."""
         if read.strength == "weak":
             return Chain()
-        chain, *rest = (self.chains.get((read.memory, byte)) for byte in range(read.start, read.end))
-        is_whole = chain and chain.writes and chain.last.place == read.place and all(c is chain for c in rest)
+        chain, *rest = (
+            self.chains.get((read.memory, byte)) for byte in range(read.start, read.end)
+        )
+        is_whole = (
+            chain
+            and chain.writes
+            and chain.last.place == read.place
+            and all(c is chain for c in rest)
+        )
         return chain if is_whole and are_morally_strong(chain.last, read) else Chain()
 
     def set_chain(self, write, chain):

@@ -23,12 +23,16 @@ Outcome = collections.namedtuple("Outcome", "has_race disagreements")
 
 
 def execute(command, **environment):
-    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True, timeout=300
+    )
     events = [json.loads(line) for line in done.stderr.splitlines() if line.startswith("{")]
     errors = [event for event in events if event["kind"] == "error"]
     unexpected = [error for error in errors if error["code"] not in EXPECTED_CODES]
     if unexpected or done.returncode != bool(errors):
-        raise RuntimeError(f"{command[0]} ended with {done.returncode}: {unexpected or done.stderr}")
+        raise RuntimeError(
+            f"{command[0]} ended with {done.returncode}: {unexpected or done.stderr}"
+        )
     races = (error for error in errors if error["code"] == "data-race")
     return {Finding(race["line"], race["otherLine"], race["message"]) for race in races}
 
@@ -81,7 +85,9 @@ def compare(on, text):
         disagreements = list(dict.fromkeys(find_disagreements(cells, own(findings))))
         # A traced run takes no fast path, and may name another of the races.
         if own(traced) != own(findings):
-            disagreements += [f"if traced, {text}" for text in find_disagreements(cells, own(traced))]
+            disagreements += [
+                f"if traced, {text}" for text in find_disagreements(cells, own(traced))
+            ]
         has_race = any(not race.is_harmless for races in cells for race in races)
         outcomes.append(Outcome(has_race, disagreements))
         unplaced -= set(own(unplaced))

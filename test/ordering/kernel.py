@@ -31,7 +31,9 @@ class Kernel:
         self.cluster_size = cluster_size
         self.host, self.attributions, self.setup, self.body = [], [], [], []
         self.lines, self.depth, self.count = self.setup, 2, 0
-        self.constants = {}
+        self.constants, self.parameters = {}, {}
+        # Only the CPU driver has such barriers.
+        self.barrier_numbers = []
         # What is loaded ends up here, so that no load is dead.
         self.do("%sum = memref.alloca() : memref<index>")
         self.do(f"memref.store {self.value(0)}, %sum[] : memref<index>")
@@ -91,7 +93,9 @@ class Kernel:
     @contextlib.contextmanager
     def loop(self, start, stop, step=1):
         i = self.name()
-        with self.region(f"scf.for {i} = {self.value(start)} to {self.value(stop)} step {self.value(step)}"):
+        with self.region(
+            f"scf.for {i} = {self.value(start)} to {self.value(stop)} step {self.value(step)}"
+        ):
             yield i
 
     @contextlib.contextmanager
@@ -116,19 +120,21 @@ class Kernel:
 
     # Memory
 
-    def allocate(self, size, is_shared=False, width=4):
-        """Gives `size` bytes of zeros, in elements of `width` bytes."""
+    def allocate(self, size, is_shared=False, width=4, fill=0):
+        """Gives `size` bytes, in elements of `width` bytes."""
         name, element = self.name(), f"i{8 * width}"
         type = f"memref<{size // width}x{element}{f', {WORKGROUP}' * is_shared}>"
         lines, depth, self.lines, self.depth = self.lines, self.depth, self.setup, 2
-        zero = self.value(0, element)
+        fill = self.value(fill, element)
         if is_shared:
             self.attributions.append(f"{name} : {type}")
             with self.loop("%tx", size // width, len(self.everyone.threads)) as i:
-                self.do(f"memref.store {zero}, {name}[{i}] : {type}")
+                self.do(f"memref.store {fill}, {name}[{i}] : {type}")
         else:
-            self.host.append(f"{name} = gpu.alloc () : {type}")
-            self.host.append(f"gpu.memset {name}, {zero} : {type}, {element}")
+            # Launches share buffers of the same name, so that an old shadow would show.
+            name = f"%{element}x{size // width}_{list(self.parameters.values()).count(type)}"
+            self.parameters[name] = type
+            self.host.append(f"gpu.memset {name}, {fill} : {type}, {element}")
         address = self.make(f"memref.extract_aligned_pointer_as_index {name} : {type} -> index")
         pointer_type = "!llvm.ptr<3>" if is_shared else self.pick(["!llvm.ptr", "!llvm.ptr<1>"])
         pointer = self.make(f"llvm.inttoptr {self.cast(address, 'i64')} : i64 to {pointer_type}")
@@ -137,7 +143,9 @@ class Kernel:
 
     def point(self, buffer, index, width=4):
         offset, type = self.cast(self.arith("muli", index, width), "i64"), buffer.pointer_type
-        return self.make(f"llvm.getelementptr {buffer.pointer}[{offset}] : ({type}, i64) -> {type}, i8")
+        return self.make(
+            f"llvm.getelementptr {buffer.pointer}[{offset}] : ({type}, i64) -> {type}, i8"
+        )
 
     def subscript(self, buffer, index, width):
         return f"{buffer.name}[{self.arith('muli', index, width // buffer.width)}]"
@@ -147,11 +155,16 @@ class Kernel:
         type = f"i{8 * min(width, buffer.width)}"
         if volatile or width < buffer.width:
             type, pointer = f"i{8 * width}", self.point(buffer, index, width)
-            value = self.make(f"llvm.load {'volatile ' * volatile}{pointer} : {buffer.pointer_type} -> {type}")
+            value = self.make(
+                f"llvm.load {'volatile ' * volatile}{pointer} : {buffer.pointer_type} -> {type}"
+            )
         elif width == buffer.width:
             value = self.make(f"memref.load {buffer.name}[{self.value(index)}] : {buffer.type}")
         else:
-            vector, at = f"vector<{width // buffer.width}x{type}>", self.subscript(buffer, index, width)
+            vector, at = (
+                f"vector<{width // buffer.width}x{type}>",
+                self.subscript(buffer, index, width),
+            )
             value = self.make(f"vector.load {at} {{alignment = {width}}} : {buffer.type}, {vector}")
             value = self.make(f"vector.reduction <add>, {value} : {vector} into {type}")
         return self.to_index(value, type)
@@ -161,11 +174,16 @@ class Kernel:
         value = self.cast(value, type)
         if volatile or width < buffer.width:
             pointer = self.point(buffer, index, width)
-            self.do(f"llvm.store {'volatile ' * volatile}{value}, {pointer} : {type}, {buffer.pointer_type}")
+            self.do(
+                f"llvm.store {'volatile ' * volatile}{value}, {pointer} : {type}, {buffer.pointer_type}"
+            )
         elif width == buffer.width:
             self.do(f"memref.store {value}, {buffer.name}[{self.value(index)}] : {buffer.type}")
         else:
-            vector, at = f"vector<{width // buffer.width}x{type}>", self.subscript(buffer, index, width)
+            vector, at = (
+                f"vector<{width // buffer.width}x{type}>",
+                self.subscript(buffer, index, width),
+            )
             value = self.make(f"vector.broadcast {value} : {type} to {vector}")
             self.do(f"vector.store {value}, {at} {{alignment = {width}}} : {buffer.type}, {vector}")
 
@@ -193,7 +211,9 @@ class Kernel:
         if order == "monotonic" and self.chance(0.5):
             return self.load(buffer, index, volatile=True)
         operands = f"{self.point(buffer, index)} atomic {spell_scope(scope)}{order}"
-        return self.to_index(self.make(f"llvm.load {operands} {{alignment = 4}} : {buffer.pointer_type} -> i32"))
+        return self.to_index(
+            self.make(f"llvm.load {operands} {{alignment = 4}} : {buffer.pointer_type} -> i32")
+        )
 
     def write(self, value, buffer, order, scope, index=0):
         if order == "monotonic" and self.chance(0.5):
@@ -214,7 +234,9 @@ class Kernel:
         return lambda: self.to_index(old)
 
     def compare_and_swap(self, expected, value, buffer, order, scope):
-        operands = f"{self.point(buffer, 0)}, {self.cast(expected, 'i32')}, {self.cast(value, 'i32')}"
+        operands = (
+            f"{self.point(buffer, 0)}, {self.cast(expected, 'i32')}, {self.cast(value, 'i32')}"
+        )
         orders = f"{spell_scope(scope)}{order} monotonic"
         pair = self.make(f"llvm.cmpxchg {operands} {orders} : {buffer.pointer_type}, i32")
         return self.to_index(self.make(f"llvm.extractvalue {pair}[0] : !llvm.struct<(i32, i1)>"))
@@ -250,28 +272,49 @@ class Kernel:
             with self.when("ne", self.arith("andi", self.arith("shrui", mask, lane), 1), 0):
                 self.do(f"nvvm.bar.warp.sync {self.cast(mask, 'i32')} : i32")
 
+    def meet_by_number(self, blocks, arriving, waiting):
+        """Takes sets of warps."""
+        id, count = self.barrier_numbers.pop(), 32 * len(arriving | waiting)
+        operands = f"id = {self.value(id, 'i32')} number_of_threads = {self.value(count, 'i32')}"
+        for warp in sorted(arriving | waiting):
+            with self.only(Group(blocks, range(32 * warp, 32 * warp + 32))):
+                self.do(f"nvvm.barrier{'' if warp in waiting else '.arrive'} {operands}")
+
+    # The whole
+
+    def spell_axes(self, word, id, size, may_fold=True):
+        """Also defines the id's place in its grid or block."""
+        rows = self.pick([1, 1, 2]) if may_fold and size % 2 == 0 else 1
+        sizes = zip("xyz", map(self.value, [size // rows, rows, 1]))
+        sizes = ", ".join(f"%{id}{axis}_count = {size}" for axis, size in sizes)
+        self.do(
+            f"%{id}x = arith.addi %{id}0, {self.arith('muli', f'%{id}1', size // rows)} : index"
+        )
+        return f"{word}(%{id}0, %{id}1, %{id}2) in ({sizes})"
+
     def to_function(self, name, body):
         """The launch, with `body` in the place of `self.body`."""
         blocks, threads = map(len, self.everyone)
         out = self.allocate(8 * blocks * threads, width=8)
         self.lines = end = []
-        self.store(self.make("memref.load %sum[] : memref<index>"), out, self.affine("%bx", threads, "%tx"), 8)
-        one = self.value(1)
-        axes = [("blocks", "b", blocks), ("threads", "t", threads)]
-        if self.cluster_size > 1:
-            axes.insert(0, ("clusters", "k", self.cluster_size))
-        shape = [
-            f"{word}(%{id}x, %{id}y, %{id}z) in (%n{id}x = {self.value(size)}, %n{id}y = {one}, %n{id}z = {one})"
-            for word, id, size in axes
-        ]
+        total = self.make("memref.load %sum[] : memref<index>")
+        self.store(total, out, self.affine("%bx", threads, "%tx"), width=8)
+        self.lines = ids = []
+        has_clusters = self.cluster_size > 1
+        shape = [self.spell_axes("clusters", "k", self.cluster_size, False)] if has_clusters else []
+        shape.append(self.spell_axes("blocks", "b", blocks, may_fold=not has_clusters))
+        shape.append(self.spell_axes("threads", "t", threads))
         if self.attributions:
-            aligned = ", ".join(self.attributions)
-            shape.append(f"workgroup({aligned})")
+            shape.append(f"workgroup({', '.join(self.attributions)})")
         return [
-            f"func.func @{name}() {{",
-            *(f"  {name} = arith.constant {value} : {type}" for (value, type), name in self.constants.items()),
+            f"func.func @{name}({', '.join(map(': '.join, self.parameters.items()))}) {{",
+            *(
+                f"  {name} = arith.constant {value} : {type}"
+                for (value, type), name in self.constants.items()
+            ),
             *(f"  {line}" for line in self.host),
             f"  gpu.launch {' '.join(shape)} {{",
+            *ids,
             *self.setup,
             *["    gpu.barrier"] * bool(self.attributions),
             *body,

@@ -20,7 +20,10 @@ RULES = [
     (r"(wait\.group |numGroups = )(\d)", [lambda match: match[1] + str(int(match[2]) + 1)]),
     (r"constant \d+ (: \w+) // or (\d+)", [r"constant \2 \1"]),
     # Orders
-    (r"(llvm\.(?:load|store|atomicrmw|cmpxchg) .*?)(acquire|release|acq_rel|seq_cst)", [r"\1monotonic"]),
+    (
+        r"(llvm\.(?:load|store|atomicrmw|cmpxchg) .*?)(acquire|release|acq_rel|seq_cst)",
+        [r"\1monotonic"],
+    ),
     (r"(llvm\.(?:atomicrmw|cmpxchg|fence) .*?)(acq_rel|seq_cst)", [r"\1acquire", r"\1release"]),
     (r"(llvm\.fence .*)seq_cst", [r"\1acq_rel"]),
     (r"llvm\.store volatile", ["llvm.store"]),

@@ -1,4 +1,4 @@
-"""Ways for the threads of a kernel to share memory. All but `improvise` are free of races.
+"""Ways for the threads of a kernel to share memory. Only those that improvise may race.
 
 Each has buffers of its own. The order of the text is one in which all waits end.
 """
@@ -16,7 +16,9 @@ def pick_range(k, whole, lengths):
 
 
 def pick_group(k, blocks):
-    return Group(pick_range(k, blocks, [1, 1, 2, 4]), pick_range(k, k.everyone.threads, [1, 1, 2, 3, 8, 40]))
+    return Group(
+        pick_range(k, blocks, [1, 1, 2, 4]), pick_range(k, k.everyone.threads, [1, 1, 2, 3, 8, 40])
+    )
 
 
 def release(k, scope, write):
@@ -50,12 +52,22 @@ def wait_for(k, flag, count, order, scope, waiters=1):
     k.spin(k.pick(reads if waiters < 8 else reads[:1]), "ult", count)
 
 
+def get_warps(threads):
+    return {thread // 32 for thread in threads}
+
+
+def can_meet_by_number(k, threads):
+    return k.barrier_numbers and max(threads) | 31 < len(k.everyone.threads) and k.chance(0.7)
+
+
 def meet(k, blocks, threads):
     """Orders `threads` among themselves, in each of `blocks`."""
     if len(set(threads)) == 1:
         return
     if min(threads) // 32 == max(threads) // 32 and k.chance(0.7):
         k.sync_warp(blocks, threads)
+    elif can_meet_by_number(k, threads):
+        k.meet_by_number(blocks, set(), get_warps(threads))
     else:
         k.barrier(blocks)
 
@@ -74,6 +86,8 @@ def connect(k, source, target):
         relay = pick_group(k, k.pick([source, target, k.everyone]).blocks)
         connect(k, source, relay)
         return connect(k, relay, target)
+    if is_local and can_meet_by_number(k, [*source.threads, *target.threads]):
+        return k.meet_by_number(source.blocks, get_warps(source.threads), get_warps(target.threads))
     if is_local and k.chance(0.6):
         return meet(k, source.blocks, [*source.threads, *target.threads])
     senders, receivers = pick_delegates(k, source), pick_delegates(k, target)
@@ -115,18 +129,22 @@ def work_on(k, data, group, rank, kind):
     if kind == "fill":
         value = k.fresh()
         differs = k.arith("cmpi eq,", rank, k.random.randrange(group.size))
-        value = k.make(f"arith.select {differs}, {k.mutable(value, value + 2)}, {k.value(value)} : index")
+        value = k.make(
+            f"arith.select {differs}, {k.mutable(value, value + 2)}, {k.value(value)} : index"
+        )
         index = k.random.randrange(count)
         k.store(value, data, index, width)
         return k.use(k.load(data, index, width))
     if kind == "add":
         order = k.pick(["monotonic", "monotonic", "acq_rel"])
-        old = k.update("add", 1, data, order, k.pick_scope(group), k.arith("remui", rank, k.pick([1, count])))
+        old = k.update(
+            "add", 1, data, order, k.pick_scope(group), k.arith("remui", rank, k.pick([1, count]))
+        )
         return k.use(old()) if k.chance(0.5) else None
     if kind == "broadcast":
         return k.use(k.load(data, k.random.randrange(count), width, volatile))
     if kind == "copy":
-        other = k.allocate(data.size, not data.is_shared)
+        other = k.allocate(data.size, not data.is_shared, fill=k.fresh())
         source, target = (other, data) if data.is_shared else (data, other)
     with k.loop(rank, count, group.size) as i:
         if kind == "copy":
@@ -159,7 +177,9 @@ def hand_over(k):
 def make_tile(k, size):
     """Gives `size` bytes for each block, and a function that finds an element of them."""
     is_shared = k.chance(0.6)
-    tile = k.allocate(size * (1 if is_shared else len(k.everyone.blocks)), is_shared, k.pick(ELEMENT_WIDTHS))
+    tile = k.allocate(
+        size * (1 if is_shared else len(k.everyone.blocks)), is_shared, k.pick(ELEMENT_WIDTHS)
+    )
     base = 0 if is_shared else k.arith("muli", "%bx", k.mutable(size, size - 16))
     return tile, lambda index, width: k.arith("addi", k.arith("divui", base, width), index)
 
@@ -171,7 +191,12 @@ def work_in_phases(k):
     tile, find = make_tile(k, size)
     with k.loop(0, k.pick([1, 2, 3])) as round:
         own = k.arith("remui", k.affine(round, k.pick([0, 0, 1]), "%tx"), threads)
-        k.store(k.fresh(k.affine(round, 37, k.arith("addi", "%tx", "%bx"))), tile, find(own, written), written)
+        k.store(
+            k.fresh(k.affine(round, 37, k.arith("addi", "%tx", "%bx"))),
+            tile,
+            find(own, written),
+            written,
+        )
         k.barrier()
         with k.only(k.pick([k.everyone, k.everyone, pick_group(k, k.everyone.blocks)])):
             with k.loop(0, k.pick([1, 2, 4])) as i:
@@ -190,7 +215,12 @@ def exchange_in_warps(k):
     first = k.arith("andi", "%tx", 32 - part)
     mask = k.cast(k.arith("shli", 2**part - 1, first), "i32")
     with k.loop(0, 2) as round:
-        k.store(k.fresh(k.affine(round, 37, k.arith("addi", "%tx", "%bx"))), tile, find("%tx", width), width)
+        k.store(
+            k.fresh(k.affine(round, 37, k.arith("addi", "%tx", "%bx"))),
+            tile,
+            find("%tx", width),
+            width,
+        )
         k.do(f"nvvm.bar.warp.sync {mask} : i32")
         k.use(k.load(tile, find(k.arith("xori", "%tx", k.random.randrange(part)), width), width))
         k.do(f"nvvm.bar.warp.sync {mask} : i32")
@@ -199,7 +229,7 @@ def exchange_in_warps(k):
 def pipeline_copies(k):
     """Copies run one or two tiles ahead of the reads."""
     threads, width, ahead = len(k.everyone.threads), k.pick([4, 8, 16]), k.pick([1, 2])
-    source = k.allocate(threads * width)
+    source = k.allocate(threads * width, fill=k.fresh())
     tiles = k.allocate((ahead + 1) * threads * width, is_shared=True)
     find = lambda round, index: k.affine(k.arith("remui", round, ahead + 1), threads, index)
     for round in range(ahead):
@@ -240,7 +270,13 @@ def take_lock(k):
                 release(k, scope, k.pick(unlocks))
         if for_blocks:
             k.barrier()
-            change(k.arith("remui", k.affine(round, 3, k.arith("addi", "%tx", "%bx")), len(k.everyone.threads)))
+            change(
+                k.arith(
+                    "remui",
+                    k.affine(round, 3, k.arith("addi", "%tx", "%bx")),
+                    len(k.everyone.threads),
+                )
+            )
             k.barrier()
             with k.only(group):
                 release(k, scope, k.pick(unlocks))
@@ -251,7 +287,11 @@ def reduce_in_last_block(k):
     blocks, threads = k.everyone
     leaders = Group(blocks, pick_range(k, threads, [1]))
     writers = k.pick([leaders, Group(blocks, pick_range(k, threads, [4]))])
-    parts, counter, ticket = k.allocate(4 * writers.size), k.allocate(4), k.allocate(4, is_shared=True)
+    parts, counter, ticket = (
+        k.allocate(4 * writers.size),
+        k.allocate(4),
+        k.allocate(4, is_shared=True),
+    )
     scope, style = k.pick_scope(leaders), k.pick(["atomic", "fences", "volatile"])
     with k.only(writers) as rank:
         k.store(k.fresh(rank), parts, rank, volatile=style == "volatile")
@@ -260,7 +300,9 @@ def reduce_in_last_block(k):
     with k.only(leaders):
         if style != "atomic":
             k.fence(k.pick(["acq_rel", "seq_cst"]), scope)
-        taken = k.update("add", 1, counter, "acq_rel" if style == "atomic" else "monotonic", scope)()
+        taken = k.update(
+            "add", 1, counter, "acq_rel" if style == "atomic" else "monotonic", scope
+        )()
         if style == "fences":
             k.fence(k.pick(["acq_rel", "seq_cst"]), scope)
         k.store(k.arith("addi", taken, 1), ticket, 0)
@@ -283,11 +325,39 @@ def exit_early(k):
         k.use(k.load(tile, find(k.arith("subi", threads[-1], "%tx"), 4)))
 
 
+def improvise_with_barriers(k):
+    """Groups of threads load and store a few words, between a few barriers."""
+    blocks = k.pick([k.everyone.blocks, pick_range(k, k.everyone.blocks, [1])])
+
+    def touch(data, round):
+        width = k.pick([data.width, data.width, k.pick(WIDTHS)])
+        with k.only(pick_group(k, blocks)) as rank:
+            index = k.arith(
+                "remui", k.affine(rank, k.pick([0, 0, 1]), k.pick([0, round])), 16 // width
+            )
+            kinds = k.pick([["load"], ["load"], ["store"], ["store", "load"], ["load", "store"]])
+            for kind in kinds:
+                if kind == "load":
+                    k.use(k.load(data, index, width))
+                else:
+                    k.store(k.affine(k.pick([0, 0, round]), 2, k.pick([1, 3])), data, index, width)
+
+    words = [k.allocate(16, k.chance(0.5), k.pick(ELEMENT_WIDTHS)) for _ in range(3)]
+    steps = [data for data in words for _ in range(k.pick([2, 3]))] + [None] * k.pick([2, 5, 9])
+    k.random.shuffle(steps)
+    with k.loop(0, k.pick([1, 1, 3])) as round:
+        for data in steps:
+            touch(data, round) if data else k.barrier(blocks)
+
+
 def improvise(k):
     """A few threads synchronise at random, and touch each of a few words twice or thrice."""
     blocks, threads = k.everyone
     home = pick_range(k, blocks, [1])
-    actors = [Group(k.pick([home, pick_range(k, blocks, [1])]), pick_range(k, threads, [1])) for _ in range(3)]
+    actors = [
+        Group(k.pick([home, pick_range(k, blocks, [1])]), pick_range(k, threads, [1]))
+        for _ in range(3)
+    ]
     common = k.allocate(4)
     scope = lambda: k.pick([*SCOPES, "device", "device"])
     load_order = lambda: k.pick(["monotonic", "acquire", "acquire", "seq_cst"])
@@ -298,6 +368,8 @@ def improvise(k):
         k.fence(k.pick(["acquire", "release", "acq_rel", "seq_cst"]), scope())
 
     def write(flag, value):
+        if k.chance(0.15):
+            return k.store(value, flag, 0)
         if k.chance(0.5):
             return k.write(value, flag, store_order(), scope())
         old = k.update("xchg", value, flag, any_order(), scope())

@@ -78,7 +78,8 @@ def split_into_cells(accesses):
     cuts = sorted({cut for access in accesses for cut in (access.start, access.end)})
     cells = [Cell(start, end) for start, end in zip(cuts, cuts[1:])]
     for access in accesses:
-        for cell in cells[bisect.bisect_left(cuts, access.start) : bisect.bisect_left(cuts, access.end)]:
+        first, end = (bisect.bisect_left(cuts, cut) for cut in (access.start, access.end))
+        for cell in cells[first:end]:
             cell.accesses.append(access)
             if access.writes:
                 cell.writes.append(access)
@@ -98,7 +99,9 @@ def find_races(events):
 
 if __name__ == "__main__":
     with open(sys.argv[1]) as file:
-        found = (race for events in read_launches(file) for cell in find_races(events) for race in cell)
+        found = (
+            race for events in read_launches(file) for cell in find_races(events) for race in cell
+        )
         by_lines = {(race.first.line, race.second.line, race.is_harmless): race for race in found}
     for race in by_lines.values():
         print(race.first.text, "|", race.second.text, "(harmless)" * race.is_harmless)

@@ -41,7 +41,10 @@ def join_programs(programs):
         parameters += map("{}: {}".format, names, types)
         calls.append(f"call @f{number}({', '.join(names)}) : ({', '.join(types)}) -> ()")
         lines.append(text.replace(signature[0], f"func.func @f{number}({signature[1]})"))
-    comment, entry = f"// gpu-run: {' '.join(settings)}", f"func.func @main({', '.join(parameters)}) {{"
+    comment, entry = (
+        f"// gpu-run: {' '.join(settings)}",
+        f"func.func @main({', '.join(parameters)}) {{",
+    )
     return "\n".join([*lines, comment, entry, *calls, "return", "}"])
 
 

@@ -95,10 +95,15 @@ class Litmus(unittest.TestCase):
             "a st.release.gpu flag 1; b ld.volatile flag; b fence.acq_rel.cta",
             "a st.release.gpu flag 1; b ld.volatile flag; b fence.release.gpu",
             "a st.release.gpu flag 1; c st.relaxed.gpu flag 2; b ld.acquire.gpu flag",
+            "a st.release.gpu flag 1; b2 ld.volatile flag; b2 st flag 2; "
+            f"{meet('b', 'b2')}; b ld.acquire.gpu flag",
             "a st.release.gpu flag 1; b red.acq_rel.gpu flag 2; b fence.acq_rel.gpu",
             around=around,
         )
-        self.expect("race", "a fence.acq_rel.gpu; a st x 1; a st.volatile flag 1; b ld.acquire.gpu flag; b ld x")
+        self.expect(
+            "race",
+            "a fence.acq_rel.gpu; a st x 1; a st.volatile flag 1; b ld.acquire.gpu flag; b ld x",
+        )
 
     def test_an_observed_write_is_ordered(self):
         around = "a red.relaxed.gpu x 1; c red.relaxed.gpu x 2; {}; b st x 0"

@@ -2,7 +2,7 @@
 
 GPULSP_SEEDS says how many files of launches to try. To look into a failure:
 
-    python3 random_launches.py SEED > seed.mlir && python3 compare.py sim seed.mlir
+    python3 random_launches.py sim SEED > seed.mlir && python3 compare.py sim seed.mlir
 """
 
 import os
@@ -16,7 +16,7 @@ FILES = int(os.environ.get("GPULSP_SEEDS", 1))
 
 class RandomLaunches(unittest.TestCase):
     def check(self, on, seeds):
-        launches = [make_launch(seed) for seed in seeds]
+        launches = [make_launch(seed, on) for seed in seeds]
         outcomes = compare(on, make_program(launches))
         self.assertEqual(len(outcomes), len(launches))
         for launch, outcome in zip(launches, outcomes):
