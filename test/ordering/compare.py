@@ -19,7 +19,7 @@ EXPECTED_CODES = ("data-race", "uninitialized-read")
 
 Finding = collections.namedtuple("Finding", "line other_line message")
 # Of one launch.
-Outcome = collections.namedtuple("Outcome", "has_race disagreements")
+Outcome = collections.namedtuple("Outcome", "has_race findings disagreements")
 
 
 def execute(command, **environment):
@@ -89,7 +89,7 @@ def compare(on, text):
                 f"if traced, {text}" for text in find_disagreements(cells, own(traced))
             ]
         has_race = any(not race.is_harmless for races in cells for race in races)
-        outcomes.append(Outcome(has_race, disagreements))
+        outcomes.append(Outcome(has_race, own(findings), disagreements))
         unplaced -= set(own(unplaced))
     if unplaced:
         raise RuntimeError(f"findings on lines that the trace lacks: {unplaced}")

@@ -53,6 +53,13 @@ def list_mutations(lines):
     ]
 
 
+def is_about_fences(lines, mutation):
+    """Whether a fence or a wider scope would undo it."""
+    index, text = mutation
+    stays_atomic = re.search(r"atomic|cmpxchg", text)
+    return bool(stays_atomic or re.search(r"llvm\.fence|memory\.barrier", lines[index]))
+
+
 def mutate(lines, mutation):
     index, text = mutation
     if re.search("shfl|vote", text):

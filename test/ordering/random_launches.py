@@ -9,7 +9,7 @@ import sys
 
 import protocols
 from kernel import Kernel
-from mutations import list_mutations, mutate
+from mutations import is_about_fences, list_mutations, mutate
 
 # A kernel with only block barriers may take other paths through the detector.
 WITH_ONLY_BARRIERS = [protocols.work_in_phases, protocols.improvise_with_barriers]
@@ -24,7 +24,7 @@ WEIGHTS = {
 }
 IMPROVISED = {protocols.improvise, protocols.improvise_with_barriers}
 
-Launch = collections.namedtuple("Launch", "name parameters lines is_right")
+Launch = collections.namedtuple("Launch", "name parameters lines is_right lacks_fence")
 
 
 def make_launch(seed, on):
@@ -48,12 +48,13 @@ def make_launch(seed, on):
     for protocol in chosen:
         kernel.do(f"// {protocol.__name__}")
         protocol(kernel)
-    body, is_right = kernel.body, not IMPROVISED & set(chosen)
+    body, is_right, lacks_fence = kernel.body, not IMPROVISED & set(chosen), False
     if is_right and (mutations := list_mutations(body)) and kernel.chance(0.65):
-        body, is_right = mutate(body, chance.choice(mutations)), False
-    return Launch(
-        f"seed{seed}", kernel.parameters, kernel.to_function(f"seed{seed}", body), is_right
-    )
+        mutation = chance.choice(mutations)
+        lacks_fence = is_about_fences(body, mutation)
+        body, is_right = mutate(body, mutation), False
+    name = f"seed{seed}"
+    return Launch(name, kernel.parameters, kernel.to_function(name, body), is_right, lacks_fence)
 
 
 def make_program(launches):

@@ -8,7 +8,7 @@ import re
 import unittest
 
 from compare import compare
-from mutations import list_mutations, mutate
+from mutations import is_about_fences, list_mutations, mutate
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 FILES = sorted([*ROOT.glob("examples/*.mlir"), *ROOT.glob("test/run/ordering/*.mlir")])
@@ -54,17 +54,20 @@ class Mutations(unittest.TestCase):
         for file in FILES:
             lines = read_small(file)
             if mutations := list_mutations(lines):
-                cases.append((file, None, lines))
-                cases += [(file, mutation, mutate(lines, mutation)) for mutation in mutations]
-        outcomes = compare(on, join_programs(lines for _, _, lines in cases))
+                cases += [(file, lines, mutation) for mutation in [None, *mutations]]
+        programs = [mutate(lines, change) if change else lines for _, lines, change in cases]
+        outcomes = compare(on, join_programs(programs))
         self.assertEqual(len(outcomes), len(cases))
-        for (file, mutation, _), outcome in zip(cases, outcomes):
+        for (file, lines, mutation), outcome in zip(cases, outcomes):
             change = f":{mutation[0] + 1} as '{mutation[1].strip()}'" if mutation else ""
             with self.subTest(file.name + change):
                 self.assertEqual(outcome.disagreements[:3], [])
                 # The files have no barrier, fence or wait to spare.
                 if not mutation or not mutation[1]:
                     self.assertEqual(outcome.has_race, bool(mutation))
+                if outcome.has_race and is_about_fences(lines, mutation):
+                    for finding in outcome.findings:
+                        self.assertRegex(finding.message, "fence|scope")
 
     def test_simulator(self):
         self.check("sim")

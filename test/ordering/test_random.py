@@ -25,6 +25,8 @@ class RandomLaunches(unittest.TestCase):
                 # In PTX, LLVM may have moved a load out of its branch.
                 if launch.is_right and on == "sim":
                     self.assertFalse(outcome.has_race, "a right protocol races")
+                if launch.lacks_fence and outcome.has_race and on == "sim":
+                    self.assertRegex(str([f.message for f in outcome.findings]), "fence|scope")
         self.assertEqual({outcome.has_race for outcome in outcomes}, {False, True})
 
     def test_simulator(self):
