@@ -29,13 +29,10 @@ Launch = collections.namedtuple("Launch", "name parameters lines is_right lacks_
 
 def make_launch(seed, on):
     chance = random.Random(seed)
-    blocks, threads = (
-        chance.choice([1, 1, 2, 2, 2, 3, 4, 4, 10]),
-        chance.choice([2, 8, 8, 32, 33, 40, 64, 72, 100]),
-    )
-    kernel = Kernel(
-        chance, blocks, threads, cluster_size=chance.choice([1, 2]) if blocks % 2 == 0 else 1
-    )
+    blocks = chance.choice([1, 1, 2, 2, 2, 3, 4, 4, 10])
+    threads = chance.choice([2, 8, 8, 32, 33, 40, 64, 72, 100])
+    cluster_size = chance.choice([1, 2]) if blocks % 2 == 0 else 1
+    kernel = Kernel(chance, blocks, threads, cluster_size)
     if on == "ptx":
         kernel.barrier_numbers = list(range(1, 16))
     count = chance.choice([1, 1, 2])
