@@ -33,7 +33,7 @@ enum AccessFlags : uint32_t {
   Polls = 128,
   /// It reads and writes in one step.
   IsUpdate = 256,
-  /// A half of a `cp.async`.
+  /// A half of a `cp.async`, or of the host's `memcpy`.
   IsCopy = 512,
   /// A lane's part of what a tensor-core op does for its warp.
   IsByWarp = 1024,

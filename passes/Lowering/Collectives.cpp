@@ -62,6 +62,9 @@ public:
   Value createBuffer(ArrayRef<int64_t> shape, Type element);
 
   const int64_t lanesPerWarp;
+  /// Whether a lane beyond a shuffle's width is to read an absent lane, so that
+  /// the simulator follows its result.
+  bool marksUnspecified = false;
 
 private:
   template <typename Op, typename... Arguments>
@@ -157,6 +160,13 @@ Expander::Shuffled Expander::shuffle(Value value, Value offset, Value width,
   auto [result, isValid] = shuffleAll(value, offset, width, kind);
   create<scf::YieldOp>(ValueRange{result, isValid});
   setInsertionPointToEnd(branch.elseBlock());
+  if (marksUnspecified) {
+    Value alone =
+        create<arith::ShLIOp>(getInt(1), create<NVVM::LaneIdOp>(getI32Type()));
+    value = exchange(value, getInt(0), alone, getInt(lanesPerWarp - 1),
+                     NVVM::ShflKind::idx)
+                .first;
+  }
   create<scf::YieldOp>(ValueRange{value, takesPart});
   setInsertionPointAfter(branch);
   return {branch.getResult(0), branch.getResult(1)};
@@ -330,12 +340,14 @@ static Value createWarpBuffer(Location location, OpBuilder &builder,
                                    steps);
 }
 
-LogicalResult gpulsp::expandCollectives(gpu::GPUModuleOp module) {
+LogicalResult gpulsp::expandCollectives(gpu::GPUModuleOp module,
+                                        StepContext &context) {
   IRRewriter rewriter(module.getContext());
   bool needsPatterns = false;
   module.walk([&](Operation *op) {
     rewriter.setInsertionPoint(op);
     Expander expander(op->getLoc(), rewriter);
+    expander.marksUnspecified = context.isSimulated && isa<gpu::ShuffleOp>(op);
     if (SmallVector<Value> values = expand(op, expander); !values.empty())
       rewriter.replaceOp(op, values);
     else

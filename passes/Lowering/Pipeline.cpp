@@ -120,7 +120,7 @@ LogicalResult gpulsp::separateKernels(ModuleOp module, SinkPolicy sink) {
 
 LogicalResult gpulsp::lowerKernels(ModuleOp module, bool isSimulated,
                                    SiteTable &sites) {
-  StepContext context = {.sites = &sites};
+  StepContext context = {.sites = &sites, .isSimulated = isSimulated};
   SmallVector<Step> steps =
       getLoweringSteps(Step::Nvidia | (isSimulated ? Step::Simulator : 0));
   for (auto kernels : module.getOps<gpu::GPUModuleOp>())

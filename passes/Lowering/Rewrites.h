@@ -24,7 +24,7 @@ void inlineAsyncOps(ModuleOp module);
 
 /// Rewrites reductions and other ops of a warp or block to shuffles of 32 bits,
 /// barriers and workgroup memory.
-LogicalResult expandCollectives(gpu::GPUModuleOp module);
+LogicalResult expandCollectives(gpu::GPUModuleOp module, StepContext &context);
 
 // Conversions.cpp
 

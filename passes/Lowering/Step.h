@@ -13,6 +13,7 @@ struct StepContext {
   SinkPolicy sink = SinkPolicy::Arithmetic;
   /// Null while kernels are separated.
   SiteTable *sites = nullptr;
+  bool isSimulated = false;
   /// Those that the host launches.
   std::vector<KernelInfo> kernels;
 };

@@ -191,7 +191,8 @@ static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
     return failure();
   eraseCalls(*host, useMarker);
   announceLibraryCalls(*host, sites);
-  manifest.registersHostMemory = host->getFunction("gpulspMemHostRegister");
+  manifest.sharesHeap = host->getFunction("gpulspMemHostRegister") ||
+                        host->getFunction("gpulspMemcpy");
   prepareHost(*host, main);
   hoistReusableSlots(*host);
   bool hasBothBackEnds = manifest.runsOnGpu && manifest.runsOnSimulator;

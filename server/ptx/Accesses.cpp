@@ -87,6 +87,17 @@ char *Frame::locateAt(const Instruction &i, uint64_t offset, size_t bytes,
 /// Whether only one thread can write there, so that it needs no shadow.
 static bool isUnshared(Space space) { return space >= Space::Local; }
 
+/// A plain load of a vector, whose `variant` has a bit for each unused element.
+static void loadUsedElements(Frame &f, const Instruction &i, char *address) {
+  AccessInfo info = {i.site, uint32_t(i.type.getBytes()), i.flags};
+  for (unsigned k = 0; k < i.count; ++k, address += info.bytes) {
+    uint64_t value = 0;
+    if (!(i.variant >> k & 1))
+      std::memcpy(&value, gpulspLoad(&info, address, 0, nullptr), info.bytes);
+    f[i.operands[k]] = extend(i.type, value);
+  }
+}
+
 static void executeLoad(Frame &f, const Instruction &i) {
   size_t size = i.type.getBytes(), bytes = size * i.count;
   size_t alignment = bytes;
@@ -97,6 +108,8 @@ static void executeLoad(Frame &f, const Instruction &i) {
   static constexpr char zeros[maxVectorBytes] = {};
   const char *from = address ? address : zeros;
   bool isChecked = address && !isUnshared(i.space);
+  if (isChecked && i.variant && !isStrong && i.space == Space::Shared)
+    return loadUsedElements(f, i, address);
   AccessInfo info = {i.site, uint32_t(bytes), i.flags};
   if (isChecked)
     from = isStrong ? gpulspAtomicBegin(&info, address, 0, nullptr, nullptr)

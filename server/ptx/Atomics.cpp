@@ -88,27 +88,32 @@ static void executeAtomic(Frame &f, const Instruction &i) {
     f[i.operands[k]] = old[k];
 }
 
-/// An atomic whose result is not used orders nothing after it.
-static void dropUnusedAtomicResults(Function &function) {
-  std::unordered_map<Slot, unsigned> numMentions;
-  for (const Instruction &instruction : function.code)
-    if (instruction.execute == executeAtomic && instruction.count == 1)
-      numMentions[instruction.operands[0]] = 0;
+/// An atomic whose result is not used orders nothing after it. LLVM widens
+/// loads, and what they discard need not be written, nor ordered.
+static void dropUnusedResults(Function &function) {
+  std::vector<unsigned> numMentions(function.initialSlots.size());
   auto mention = [&](Slot slot) {
-    if (auto found = numMentions.find(slot); found != numMentions.end())
-      ++found->second;
+    // Some operands are no slots.
+    if (slot < numMentions.size())
+      ++numMentions[slot];
   };
   for (const Parameter &result : function.results)
     mention(result.slot);
-  for (const Instruction &instruction : function.code)
+  for (const Instruction &instruction : function.code) {
     std::ranges::for_each(instruction.operands, mention);
-  for (Instruction &instruction : function.code)
-    if (instruction.execute == executeAtomic &&
-        (instruction.operands[0] == sinkSlot ||
-         numMentions[instruction.operands[0]] == 1))
-      instruction.flags &= Update(instruction.variant) == Update::Exchange
-                               ? ~(UsesResult | Reads)
-                               : ~UsesResult;
+    mention(instruction.guard);
+  }
+  auto isUnused = [&](Slot slot) {
+    return slot == sinkSlot || numMentions[slot] == 1;
+  };
+  for (Instruction &i : function.code) {
+    if (i.execute == executeAtomic &&
+        std::ranges::all_of(std::span(i.operands).first(i.count), isUnused))
+      i.flags &= Update(i.variant) == Update::Exchange ? ~(UsesResult | Reads)
+                                                       : ~UsesResult;
+    for (unsigned k = 0; isLoad(i) && i.count > 1 && k < i.count; ++k)
+      i.variant |= isUnused(i.operands[k]) << k;
+  }
 }
 
 /// A loop around `atom.cas` starts with a plain load, whose value is only a
@@ -141,12 +146,14 @@ static void excuseFirstGuesses(Function &function) {
 }
 
 void ptx::classifyAccesses(Function &function) {
-  dropUnusedAtomicResults(function);
+  dropUnusedResults(function);
   excuseFirstGuesses(function);
-  // A volatile load is taken to wait for a flag if a loop or a fence follows.
+  // A volatile load is taken to wait for a flag if a loop, a fence or an
+  // atomic follows.
   bool mayWait = false;
   for (auto i = function.code.rbegin(); i != function.code.rend(); ++i) {
-    mayWait |= isFence(*i) || isBackwardBranch(function, *i);
+    mayWait |= isFence(*i) || i->execute == executeAtomic ||
+               isBackwardBranch(function, *i);
     if (mayWait && i->flags & IsVolatile && isLoad(*i))
       i->flags |= Polls;
     if (isFence(*i))

@@ -35,6 +35,7 @@ Allocation *runtime::findAllocation(const char *address, Bytes *extent) {
 }
 
 static char *addAllocation(const Allocation &added) {
+  closeHostWindows();
   // A GPU's driver hands out freed addresses again.
   auto first = allocations.lower_bound(added.data);
   if (first != allocations.begin())
@@ -43,7 +44,6 @@ static char *addAllocation(const Allocation &added) {
       --first;
   allocations.erase(first, allocations.lower_bound(added.data + added.size));
   allocations.insert_or_assign(added.data, added);
-  closeHostWindows();
   return added.data;
 }
 
@@ -95,8 +95,8 @@ static void quarantine(const Allocation &freed) {
 }
 
 static void markFreed(SiteId site, Allocation &allocation) {
-  allocation.freedAt = site;
   closeHostWindows();
+  allocation.freedAt = site;
   bool isHeap = allocation.kind == Allocation::Kind::Heap;
   if (!getManifest().checksHost) {
     char *data = allocation.data;

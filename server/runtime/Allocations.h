@@ -21,10 +21,6 @@ struct Allocation {
   SiteId site;
   /// The op that freed it.
   std::optional<SiteId> freedAt;
-  /// For the simulator, until heap memory is registered: a flag for each byte
-  /// up to the last that is written, and the first that is not.
-  std::vector<char> written;
-  size_t firstUnwritten = 0;
 };
 
 /// The allocation that holds `address`, in its padding too, if any. `extent`

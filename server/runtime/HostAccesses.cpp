@@ -21,9 +21,30 @@ HostWindow gpulspHostWindows[HostWindow::count];
 
 static std::vector<HostWindow *> openWindows;
 
-void runtime::closeHostWindows() {
+/// A store that fills memory for the first time makes its window grow, and the
+/// back end is told later.
+static struct {
+  const char *firstUnnoted, *limit;
+} growths[HostWindow::count];
+
+static void noteGrowth(const HostWindow &window) {
+  auto &[first, limit] = growths[&window - gpulspHostWindows];
+  if (limit && first < window.end)
+    getBackend().noteHostWrite({first, size_t(window.end - first)});
+  first = window.end;
+}
+
+static void noteAllGrowth() {
   for (HostWindow *window : openWindows)
+    noteGrowth(*window);
+}
+
+void runtime::closeHostWindows() {
+  noteAllGrowth();
+  for (HostWindow *window : openWindows) {
     *window = {};
+    growths[window - gpulspHostWindows] = {};
+  }
   openWindows.clear();
 }
 
@@ -58,8 +79,6 @@ static Bytes checkHostBytes(SiteId site, Bytes bytes, uint32_t flags) {
   Allocation *allocation = findAllocation(bytes.begin, &extent);
   if (allocation && !checkWithin(site, bytes, *allocation))
     return {};
-  if (allocation && flags & Writes)
-    extent = extent & getBackend().noteHostWrite(bytes);
   if (!allocation || allocation->kind != Allocation::Kind::Device)
     return extent & getBackend().checkHostOrder(site, bytes, flags);
   addFinding("device-memory", site, allocation->site, [&] {
@@ -72,12 +91,47 @@ static Bytes checkHostBytes(SiteId site, Bytes bytes, uint32_t flags) {
   return {};
 }
 
+/// Returns a window around `bytes`.
+static Bytes checkWritten(SiteId site, Bytes bytes) {
+  std::optional<Bytes> readable = getBackend().findReadable(bytes);
+  if (!readable) {
+    noteAllGrowth();
+    readable = getBackend().findReadable(bytes);
+  }
+  if (!readable)
+    addFinding("uninitialized-read", site, 0, [&] {
+      return getManifest().sites[site].op +
+             " on the host reads a part of a kernel's results that nothing has "
+             "written";
+    });
+  return readable.value_or(Bytes());
+}
+
 extern "C" void gpulspCheckHostAccess(SiteId site, const char *address,
                                       size_t size, uint32_t flags,
                                       HostWindow *window) {
-  if (!size || (address >= window->begin && address + size <= window->end))
+  Bytes bytes(address, size);
+  if (!size || (address >= window->begin && bytes.end <= window->end))
     return;
-  Bytes safe = checkHostBytes(site, {address, size}, flags);
+  auto &growth = growths[window - gpulspHostWindows];
+  if (address == window->end && bytes.end <= growth.limit) {
+    window->end = bytes.end;
+    return;
+  }
+  noteGrowth(*window);
+  Bytes safe = checkHostBytes(site, bytes, flags);
+  growth = {};
+  if (flags & Reads && !(flags & IsCopy))
+    safe = safe & checkWritten(site, bytes);
+  if (flags & Writes) {
+    Bytes noted = safe & getBackend().noteHostWrite(bytes);
+    if (safe.size() && noted.end < safe.end && noted.end <= bytes.end) {
+      growth = {bytes.end, safe.end};
+      noted = {noted.end == bytes.end ? noted.begin : address, 0};
+      noted.end = bytes.end;
+    }
+    safe = noted;
+  }
   if (!safe.size())
     return;
   if (!window->end)
@@ -92,11 +146,11 @@ extern "C" void gpulspExposeToLibrary(const char *address) {
     getBackend().noteHostWrite({allocation->data, allocation->size});
 }
 
-void runtime::checkHostAccess(const MemRefView &memref, bool writes) {
+void runtime::checkHostAccess(const MemRefView &memref, uint32_t flags) {
   if (!getManifest().checksHost)
     return;
   memref.forEachRun([&](char *run, int64_t count) {
     gpulspCheckHostAccess(gpulspHostSite, run, count * memref.elementBytes,
-                          writes ? Writes : Reads, &gpulspHostWindows[writes]);
+                          flags, &gpulspHostWindows[bool(flags & Writes)]);
   });
 }

@@ -17,9 +17,9 @@ namespace mlir::gpulsp::runtime {
 bool checkAllocated(SiteId site, Bytes bytes);
 
 /// Checks an access of all elements by the op at `gpulspHostSite`.
-void checkHostAccess(const MemRefView &memref, bool writes);
+void checkHostAccess(const MemRefView &memref, uint32_t flags);
 
-/// To be called when an access that was right may have become wrong.
+/// To be called before memory or work is added or taken away.
 void closeHostWindows();
 
 } // namespace mlir::gpulsp::runtime

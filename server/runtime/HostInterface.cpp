@@ -9,6 +9,7 @@
 #include "server/runtime/HostAccesses.h"
 #include "server/runtime/LaunchBounds.h"
 #include "server/runtime/Text.h"
+#include "server/runtime/simulator/Findings.h"
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -20,13 +21,12 @@ using namespace mlir::gpulsp::runtime;
 template <typename Work>
 static Token runAfter(SiteId site, Token after, Work work) {
   Backend &backend = getBackend();
+  closeHostWindows();
   Stream stream = backend.beginWork(after);
   work(stream);
   Token token = backend.endWork(stream);
   if (after == noToken)
     backend.synchronize(site, noToken);
-  else
-    closeHostWindows();
   return token;
 }
 
@@ -84,6 +84,12 @@ Token gpulspMemcpy(SiteId site, Token after, int64_t elementBytes, int64_t rank,
         !checkAllocated(site, to.getSpan()))
       return;
     int64_t run = std::min(to.getRunLength(), from.getRunLength());
+    if (run == to.getNumElements() && to.data != from.data &&
+        (Bytes(to.getSpan()) & from.getSpan()).size())
+      addFinding("data-race", site, 0, [] {
+        return "gpu.memcpy between ranges that overlap, which a GPU copies in "
+               "no fixed order";
+      });
     for (int64_t i = 0, end = to.getNumElements(); i < end; i += run)
       getBackend().copy(site, stream, to.data + to.getOffset(i),
                         from.data + from.getOffset(i), run * elementBytes);
@@ -105,6 +111,7 @@ Token gpulspMemset(SiteId site, Token after, int64_t elementBytes, int64_t rank,
 void gpulspMemHostRegister(SiteId site, int64_t elementBytes, int64_t rank,
                            void *descriptor) {
   std::span span = MemRefView(rank, descriptor, elementBytes).getSpan();
+  closeHostWindows();
   if (!span.empty() && checkAllocated(site, span))
     getBackend().registerHost(site, span.data(), span.size());
 }
@@ -112,6 +119,7 @@ void gpulspMemHostRegister(SiteId site, int64_t elementBytes, int64_t rank,
 void gpulspMemHostUnregister(SiteId site, int64_t elementBytes, int64_t rank,
                              void *descriptor) {
   std::span span = MemRefView(rank, descriptor, elementBytes).getSpan();
+  closeHostWindows();
   // It takes the memory from the device, as freeing it does.
   getBackend().checkHostOrder(site, span, Writes);
   getBackend().unregisterHost(site, span.data(), span.size());

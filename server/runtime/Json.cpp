@@ -33,10 +33,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, kind, message, line, column, code,
                                    count, otherLine, otherColumn, label,
                                    figures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, file, arch, call, sites, kernels,
-                                   buffers, warnings, checksHost,
-                                   registersHostMemory, runsOnGpu, ptx,
-                                   runsOnSimulator, whyNoGpu, whyNoSimulator,
-                                   unsimulatedSite, limits)
+                                   buffers, warnings, checksHost, sharesHeap,
+                                   runsOnGpu, ptx, runsOnSimulator, whyNoGpu,
+                                   whyNoSimulator, unsimulatedSite, limits)
 
 static std::string dump(const nlohmann::json &value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

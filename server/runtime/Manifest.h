@@ -30,7 +30,8 @@ struct Manifest {
   std::vector<Event> warnings;
   /// Whether the host's loads and stores are instrumented.
   bool checksHost = false;
-  bool registersHostMemory = false;
+  /// Whether it registers memory or copies, so that kernels may see its heap.
+  bool sharesHeap = false;
 
   bool runsOnGpu = false;
   /// The chips that `ptx` is for: `sm_80 and sm_90a`.

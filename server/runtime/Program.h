@@ -72,6 +72,9 @@ public:
   /// Notes that the host has written these bytes. Returns those around them in
   /// which further writes need no note.
   virtual Bytes noteHostWrite(Bytes) { return Bytes::getAll(); }
+  /// Nothing if the host reads results that no kernel has written. Otherwise,
+  /// bytes in which it cannot, before there is more work.
+  virtual std::optional<Bytes> findReadable(Bytes) { return Bytes::getAll(); }
   /// Between these two, memory of the host is freed and not used again.
   virtual void noteFreed(SiteId, char * /*data*/, size_t /*bytes*/) {}
   virtual void forgetFreed(char * /*data*/) {}

@@ -16,7 +16,7 @@ using namespace mlir::gpulsp::runtime;
 
 template <typename T>
 static void printUnranked(int64_t rank, void *descriptor) {
-  checkHostAccess(MemRefView(rank, descriptor, sizeof(T)), /*writes=*/false);
+  checkHostAccess(MemRefView(rank, descriptor, sizeof(T)), mlir::gpulsp::Reads);
   UnrankedMemRefType<T> memref = {rank, descriptor};
   impl::printMemRef(memref);
 }
@@ -71,8 +71,8 @@ void memrefCopy(int64_t elementBytes, UnrankedMemRefType<char> *source,
                 UnrankedMemRefType<char> *target) {
   MemRefView from(source->rank, source->descriptor, elementBytes);
   MemRefView to(target->rank, target->descriptor, elementBytes);
-  checkHostAccess(from, /*writes=*/false);
-  checkHostAccess(to, /*writes=*/true);
+  checkHostAccess(from, mlir::gpulsp::Reads | mlir::gpulsp::IsCopy);
+  checkHostAccess(to, mlir::gpulsp::Writes);
   for (int64_t i = 0, end = from.getNumElements(); i < end; ++i)
     std::memcpy(to.data + to.getOffset(i), from.data + from.getOffset(i),
                 elementBytes);

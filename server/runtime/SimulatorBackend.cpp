@@ -1,9 +1,9 @@
 //===- SimulatorBackend.cpp - Running compiled kernels on the CPU ---------===//
 
-#include "server/runtime/Allocations.h"
 #include "server/runtime/PendingCopies.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/TokenGraph.h"
+#include "server/runtime/WrittenBytes.h"
 #include "server/runtime/simulator/Limits.h"
 #include "server/runtime/simulator/Simulator.h"
 #include <numeric>
@@ -26,25 +26,6 @@ struct CompiledGlobal {
 extern const CompiledKernel gpulspKernels[];
 /// Ends with a null entry.
 extern const CompiledGlobal gpulspGlobals[];
-}
-
-/// As `noteHostWrite`, for memory that may be registered later.
-static Bytes noteHeapWrite(Bytes bytes) {
-  Allocation *heap =
-      getManifest().registersHostMemory ? findAllocation(bytes.begin) : nullptr;
-  if (!heap || heap->kind != Allocation::Kind::Heap ||
-      heap->firstUnwritten == heap->size)
-    return Bytes::getAll();
-  std::vector<char> &flags = heap->written;
-  size_t first = bytes.begin - heap->data;
-  flags.resize(std::max(flags.size(), first + bytes.size()));
-  std::fill_n(flags.begin() + first, bytes.size(), true);
-  heap->firstUnwritten =
-      std::find(flags.begin() + heap->firstUnwritten, flags.end(), false) -
-      flags.begin();
-  if (heap->firstUnwritten == heap->size)
-    flags = std::vector<char>();
-  return {heap->data, heap->firstUnwritten};
 }
 
 namespace {
@@ -113,7 +94,7 @@ public:
     simulator.copy(site, stream, to, from, bytes);
     trackCopy(site, stream, {from, bytes}, /*writes=*/false);
     trackCopy(site, stream, {to, bytes}, /*writes=*/true);
-    noteHeapWrite({to, bytes});
+    written.noteWrite({to, bytes}, written.findFlags({from, bytes}));
   }
 
   void fill(SiteId site, Stream stream, char *to, size_t bytes,
@@ -126,10 +107,13 @@ public:
       simulator.copy(site, stream, to + done, piece.data(),
                      std::min(piece.size(), bytes - done));
     trackCopy(site, stream, {to, bytes}, /*writes=*/true);
-    noteHeapWrite({to, bytes});
+    written.noteWrite({to, bytes});
   }
 
-  void registerHost(SiteId site, char *data, size_t bytes) override;
+  void registerHost(SiteId site, char *data, size_t bytes) override {
+    simulator.changeMemory().registerHost(site, data, bytes);
+    written.noteRegistered({data, bytes});
+  }
 
   void unregisterHost(SiteId, char *data, size_t bytes) override {
     GlobalMemory &memory = simulator.changeMemory();
@@ -160,9 +144,13 @@ public:
 
   Bytes checkHostOrder(SiteId site, Bytes bytes, uint32_t flags) override;
 
-  Bytes noteHostWrite(Bytes bytes) override;
+  Bytes noteHostWrite(Bytes bytes) override { return written.noteWrite(bytes); }
+  std::optional<Bytes> findReadable(Bytes bytes) override {
+    return written.findReadable(bytes);
+  }
 
   void noteFreed(SiteId site, char *data, size_t bytes) override {
+    written.forget(data);
     if (bytes)
       newlyFreed[data] = {site, bytes};
   }
@@ -186,36 +174,11 @@ private:
   Streams &streams = simulator.getStreams();
   TokenGraph tokens{streams};
   PendingCopies copies;
+  WrittenBytes written{simulator.getMemory()};
   /// The site and size of what the host has freed since the last launch.
   std::map<char *, std::pair<SiteId, size_t>> newlyFreed;
 };
 } // namespace
-
-void SimulatorBackend::registerHost(SiteId site, char *data, size_t bytes) {
-  GlobalMemory &memory = simulator.changeMemory();
-  memory.registerHost(site, data, bytes);
-  Allocation *heap = findAllocation(data);
-  if (!heap || heap->kind != Allocation::Kind::Heap ||
-      heap->firstUnwritten == heap->size)
-    return;
-  // The flags move to the buffer, where kernels set them too. A part of an
-  // allocation gets none, since one write could cover several parts.
-  std::vector<char> flags = std::move(heap->written);
-  if (bytes == heap->size) {
-    Buffer &buffer = *memory.find(data);
-    buffer.trackWrites();
-    std::ranges::copy(flags, buffer.written);
-  }
-  heap->firstUnwritten = heap->size;
-}
-
-Bytes SimulatorBackend::noteHostWrite(Bytes bytes) {
-  Buffer *buffer = simulator.getMemory().find(bytes.begin);
-  if (!buffer || !buffer->contains(bytes.begin, bytes.size()))
-    return noteHeapWrite(bytes);
-  buffer->noteWrite(bytes.begin, bytes.size());
-  return {buffer->begin, buffer->countWritten()};
-}
 
 /// Follows the simulator's copy, which checks only the buffers that it has.
 void SimulatorBackend::trackCopy(SiteId site, Stream stream, Bytes bytes,

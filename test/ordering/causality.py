@@ -102,7 +102,11 @@ class Launch:
             if event.order in RELEASES:
                 self.start_release(thread, event)
             heads = {head for head in thread.releases if head.place in (None, event.place)}
-            self.set_chain(event, observed.extend(event, heads))
+            if event.changes:
+                return self.set_chain(event, observed.extend(event, heads))
+            # A read of this value shows nothing that it would not have shown before.
+            before = self.find_observed(event)
+            self.set_chain(event, before._replace(last=event, writes=before.writes | event.bit))
 
     def find_observed(self, read):
         """8.9.2: the writes that precede `read` in observation order."""

@@ -44,7 +44,7 @@ class Cell:
         """The race of two accesses that conflict and are not ordered, if they have one."""
         write, other = (first, second) if first.writes else (second, first)
         if are_morally_strong(first, second):
-            is_data = other.strength == "volatile-data" and write.strength == "volatile"
+            is_data = other.strength == "volatile-data"
             if not is_data or write.bit & other.released:
                 return None
         if other.writes:

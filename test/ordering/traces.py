@@ -11,12 +11,14 @@ grid, and T a thread's in its block:
     B T commit
     B T wait GROUPS_LEFT
     B T exit
+    B T unchanged
 
 SPACE is global or shared. STRENGTH is weak, atomic, volatile, or volatile-data for a
 volatile load that does not poll. SCOPE is block, cluster or device. USED is 0 if
 nothing uses the result. VALUE is what a plain store writes, in hex, or else a dash.
 A compare-and-swap that fails is a load. A meeting is a barrier or a bar.warp.sync,
-and a thread that has exited still arrives at the barriers of its block.
+and a thread that has exited still arrives at the barriers of its block. `unchanged`
+follows a strong write that left the value as it was.
 """
 
 
@@ -25,7 +27,7 @@ class Event:
 
     strength, order, scope = "weak", "relaxed", "device"
     place = value = None
-    is_used = True
+    is_used = changes = True
 
     def __init__(self, text, cluster_size):
         block, thread, self.kind, *rest = text.split()
@@ -64,6 +66,8 @@ def read_launches(lines):
         if line.startswith("launch"):
             cluster_size = int(line.split()[1])
             launches.append([])
+        elif line.rstrip().endswith("unchanged"):
+            launches[-1][-1].changes = False
         else:
             launches[-1].append(Event(line.strip(), cluster_size))
     return launches

@@ -120,7 +120,8 @@ static void addHostAccesses(llvm::Instruction &instruction, unsigned loopDepth,
 static uint32_t getFlags(const HostAccess &access) {
   const llvm::Instruction &instruction = *access.instruction;
   if (!instruction.isAtomic() && !instruction.isVolatile())
-    return access.writes ? Writes : Reads;
+    return access.writes ? Writes
+                         : Reads | isa<llvm::CallInst>(instruction) * IsCopy;
   return IsStrong | toFlags(Scope::Device) | access.writes * Writes |
          !isa<llvm::StoreInst>(instruction) * Reads;
 }

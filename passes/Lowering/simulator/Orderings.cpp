@@ -58,8 +58,19 @@ static bool flowsInto(Instruction &source,
   return false;
 }
 
+/// Whether `other` is a fence, or may update atomically what `load` reads.
+static bool givesBranchesMeaning(Instruction &other, llvm::LoadInst &load) {
+  if (!isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(other))
+    return getFenceFlags(other).has_value();
+  SmallVector<llvm::Value *> origins = findOrigins(load.getPointerOperand());
+  return llvm::any_of(
+      findOrigins(getPointerUse(other)), [&](llvm::Value *origin) {
+        return llvm::is_contained(origins, origin) || isa<Instruction>(origin);
+      });
+}
+
 /// A volatile load waits for a flag if it reads one place again and again,
-/// decides when a loop ends, or decides a branch in a kernel with fences.
+/// decides when a loop ends, or decides a branch beside a fence or an atomic.
 static bool polls(llvm::LoadInst &load, const llvm::LoopInfo &loops) {
   const llvm::Loop *around = loops.getLoopFor(load.getParent());
   if (around && around->isLoopInvariant(load.getPointerOperand()) &&
@@ -73,18 +84,30 @@ static bool polls(llvm::LoadInst &load, const llvm::LoopInfo &loops) {
     const llvm::Loop *loop = loops.getLoopFor(user.getParent());
     return (loop && loop->isLoopExiting(user.getParent())) ||
            llvm::any_of(llvm::instructions(load.getFunction()),
-                        [](Instruction &other) {
-                          return getFenceFlags(other).has_value();
+                        [&](Instruction &other) {
+                          return givesBranchesMeaning(other, load);
                         });
   });
 }
 
-/// A compare-and-swap loop starts with a plain load of its first guess.
-static bool isFirstGuess(llvm::LoadInst &load) {
-  llvm::BasicBlock *loop = load.getParent()->getSingleSuccessor();
-  return loop && llvm::any_of(*loop, [&](const Instruction &other) {
-           return isa<llvm::AtomicCmpXchgInst>(other) &&
-                  other.getDebugLoc() == load.getDebugLoc();
+/// Whether `value` is only the first guess of a compare-and-swap loop.
+static bool isFirstGuess(llvm::Value &value) {
+  auto isExpected = [](llvm::Value *guess) {
+    return llvm::any_of(guess->uses(), [](llvm::Use &use) {
+      return isa<llvm::AtomicCmpXchgInst>(use.getUser()) &&
+             use.getOperandNo() == 1;
+    });
+  };
+  return !value.use_empty() &&
+         llvm::all_of(value.users(), [&](llvm::User *user) {
+           if (isa<llvm::BitCastInst>(user))
+             return isFirstGuess(*user);
+           return isa<llvm::PHINode>(user) &&
+                  (isExpected(user) ||
+                   llvm::any_of(user->users(), [&](llvm::User *next) {
+                     return isa<llvm::BitCastInst, llvm::PHINode>(next) &&
+                            isExpected(next);
+                   }));
          });
 }
 

@@ -2,6 +2,7 @@
 
 #include "server/runtime/simulator/Access.h"
 #include "server/runtime/simulator/PendingAccess.h"
+#include "server/runtime/simulator/Trace.h"
 #include <cstring>
 
 using namespace mlir::gpulsp;
@@ -82,6 +83,7 @@ void runtime::finishCopyLoad(SiteId site, std::span<char> source) {
 /// The strong access in progress.
 static thread_local struct {
   const char *place;
+  const Buffer *buffer;
   AccessInfo info;
   char before[16];
 } atomic;
@@ -95,13 +97,16 @@ static bool holds(char *address, const char *expected, uint32_t bytes) {
 
 char *gpulspAtomicBegin(const AccessInfo *stated, char *address, uint32_t round,
                         const Subscript *subscript, const char *expected) {
+  Thread &thread = *currentThread;
+  if (stated->flags & Writes)
+    thread.letPollersLook(stated->site, address);
   makeRoom(*stated);
   AccessInfo info = *stated;
   if (expected && !holds(address, expected, info.bytes))
     info.flags &= ~(Writes | IsUpdate | Releases);
-  char *place =
-      PendingAccess{*currentThread, info, address, subscript}.check(round);
-  atomic = {place, info};
+  PendingAccess access = {thread, info, address, subscript};
+  char *place = access.check(round);
+  atomic = {place, access.shadowed, info};
   std::memcpy(atomic.before, place,
               std::min<size_t>(info.bytes, sizeof(atomic.before)));
   return place;
@@ -109,12 +114,16 @@ char *gpulspAtomicBegin(const AccessInfo *stated, char *address, uint32_t round,
 
 void gpulspAtomicEnd() {
   Thread &thread = *currentThread;
-  const AccessInfo &info = atomic.info;
-  if (std::memcmp(atomic.before, atomic.place,
-                  std::min<size_t>(info.bytes, sizeof(atomic.before))) != 0)
-    ++thread.block->core.numChanges;
-  else if (info.flags & UsesResult)
-    thread.poll(info.site);
+  const auto &[place, buffer, info, before] = atomic;
+  bool changes = std::memcmp(before, place,
+                             std::min<size_t>(info.bytes, sizeof(before))) != 0;
+  if (trace && buffer && info.flags & Writes && !changes)
+    trace->add(thread, "unchanged");
+  // It was checked before it acquires: had it run first, it would not have.
+  if (buffer && thread.block->launch.followsAtomics)
+    synchronizeThrough(thread, info, place,
+                       buffer->kind == Buffer::Kind::Workgroup, changes);
+  thread.finishStrongAccess(info, place, changes);
 }
 
 extern "C" LaneState *gpulspGetLaneState() {

@@ -40,12 +40,50 @@ void Thread::makeRoomInLog(SiteId where) {
   wait(effort < effortPerTurn ? State::Ready : State::Paused, where);
 }
 
-/// It may be waiting for another thread, so its turn ends sooner.
-void Thread::poll(SiteId where) {
-  ++block->numIdlePolls;
-  effort += 256;
-  if (effort >= effortPerTurn)
+/// Suspends `thread`, which waits for its flag.
+static void waitAsPoller(Thread &thread, State state, SiteId where) {
+  auto &flags = thread.block->core.polledFlags;
+  ++flags[thread.flag].numPollers;
+  thread.wait(state, where);
+  if (--flags[thread.flag].numPollers == 0)
+    flags.erase(thread.flag);
+}
+
+void Thread::repeatWait(SiteId where) {
+  isPolling = true;
+  if (changesSeen == block->core.numChanges)
+    waitAsPoller(*this, State::Spinning, where);
+}
+
+void Thread::letPollersLook(SiteId where, const char *address) {
+  auto &flags = block->core.polledFlags;
+  if (auto found = flags.find(address);
+      found != flags.end() && std::exchange(found->second.isNew, false)) {
+    block->numIdlePolls = maxIdlePolls;
     wait(State::Paused, where);
+  }
+}
+
+void Thread::finishStrongAccess(const AccessInfo &access, const char *address,
+                                bool changes) {
+  auto &flags = block->core.polledFlags;
+  auto polled = flags.find(address);
+  block->core.numChanges += changes;
+  if (changes && polled != flags.end())
+    polled->second.isNew = true;
+  if (!(access.flags & UsesResult))
+    return;
+  flag = address;
+  if (std::exchange(isPolling, false) && polled != flags.end() &&
+      !(access.flags & Writes)) {
+    block->numIdlePolls = maxIdlePolls;
+    return waitAsPoller(*this, State::Paused, access.site);
+  }
+  // It may be waiting for another thread, so its turn ends sooner.
+  block->numIdlePolls += !changes;
+  effort += changes ? 0 : 256;
+  if (effort >= effortPerTurn)
+    wait(State::Paused, access.site);
 }
 
 void Thread::exit() {
@@ -102,7 +140,7 @@ void Block::start(int64_t index) {
   namedBarriers = {};
   publications.clear();
   for (Thread &thread : threads) {
-    thread.isHeld = false;
+    thread.isHeld = thread.isPolling = false;
     thread.knowledge = {};
     thread.lastSeen = {};
   }

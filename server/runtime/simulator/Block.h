@@ -40,8 +40,14 @@ struct alignas(64) Thread {
   void meetWarp(SiteId where, uint32_t lanes, WarpAction action);
   /// Lets the other lanes catch up, as its part of the log is full.
   void makeRoomInLog(SiteId where);
-  /// Notes a strong read that changed nothing.
-  void poll(SiteId where);
+  /// In a loop that only a change of memory can end, goes round again.
+  void repeatWait(SiteId where);
+  /// These two enclose a strong access. Waiting threads get to see each value
+  /// of their flag, and none runs ahead before the others have looked.
+  /// Otherwise they would acquire more than their waits ask for.
+  void letPollersLook(SiteId where, const char *address);
+  void finishStrongAccess(const AccessInfo &access, const char *address,
+                          bool changes);
   [[noreturn]] void exit();
 
   Block *block;
@@ -69,6 +75,9 @@ struct alignas(64) Thread {
   uint64_t numMeetings;
   /// What it waits for and brings along.
   uint64_t changesSeen;
+  /// The place of its last strong read, and whether it has read that in vain.
+  const char *flag;
+  bool isPolling;
   uint32_t warpLanes;
   WarpAction warpAction;
   void *operands;
@@ -114,6 +123,7 @@ struct Block {
   std::span<char> getFrame(const Thread &thread) const {
     return {frames.get() + thread.id * frameBytes, frameBytes};
   }
+  size_t getNumStacks() const { return stacks.size(); }
   void beginEpoch() {
     epoch = core.epochs.begin(number);
     lane.present = Cell({.epoch = epoch}).getUpperHalf();

@@ -275,8 +275,7 @@ uint64_t gpulspBeginWait() { return currentThread->block->core.numChanges; }
 void gpulspRepeatWait(SiteId site, uint64_t changesSeen) {
   Thread &thread = *currentThread;
   thread.changesSeen = changesSeen;
-  if (changesSeen == thread.block->core.numChanges)
-    thread.wait(Thread::State::Spinning, site);
+  thread.repeatWait(site);
 }
 
 void gpulspExit() { currentThread->exit(); }

@@ -77,6 +77,10 @@ struct Core {
     return *std::prev(
         std::ranges::upper_bound(launches, block, {}, &Launch::firstBlock));
   }
+  bool areInScope(uint32_t a, uint32_t b, Scope scope) const {
+    return scope == Scope::Device || a == b ||
+           findLaunch(a).getGroup(a, scope) == findLaunch(b).getGroup(b, scope);
+  }
   /// Drops all that is known of the order of accesses so far.
   void forgetBlocks();
   void assign(char *place, const char *value, size_t bytes) {
@@ -100,6 +104,13 @@ struct Core {
 
   /// How many accesses have changed memory.
   uint64_t numChanges = 0;
+  /// What suspended threads wait for, and whether they have yet to see its
+  /// value.
+  struct PolledFlag {
+    unsigned numPollers;
+    bool isNew;
+  };
+  std::unordered_map<const char *, PolledFlag> polledFlags = {};
   bool hasHung = false;
   /// An access that called off the attempt, since it would split cells.
   struct {

@@ -91,7 +91,8 @@ size_t Buffer::countWritten() {
 }
 
 void Buffer::noteWrite(const char *to, size_t bytes, const char *copied) {
-  if (kind == Kind::Device && copied && std::memchr(copied, 0, bytes)) {
+  if (writtenPages.get() && copied && std::memchr(copied, 0, bytes)) {
+    holdsResults = true;
     if (!written)
       std::memset(written = writtenPages.get(), 1, size);
     std::memmove(written + (to - begin), copied, bytes);

@@ -82,6 +82,8 @@ struct Buffer {
   Cell *cells;
   /// One flag a byte; null if all are written, or writes may go unseen.
   char *written = nullptr;
+  /// Whether a kernel has written to it, or a copy has left gaps in it.
+  bool holdsResults = false;
   unsigned cellShift = 2;
   Kind kind;
   /// The op that allocated it, or that freed it.

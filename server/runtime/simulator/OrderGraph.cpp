@@ -18,7 +18,7 @@ bool Point::covers(uint32_t owner, Stamp access) const {
 bool Point::isPassable(Leeway leeway) const {
   return !(gap & ~leeway.gaps) ||
          (gap != NarrowScope && leeway.observed &&
-          uint32_t(uintptr_t(leeway.observed)) - address < bytes);
+          uint32_t(uintptr_t(leeway.observed)) - address <= lastByte);
 }
 
 PointId OrderGraph::add(Point point) {
@@ -33,18 +33,21 @@ PointId OrderGraph::add(Point point) {
 void OrderGraph::restart(Search &search, PointId start, Leeway leeway) {
   search.start = start;
   search.leeway = leeway;
-  while (!search.frontier.empty())
-    search.frontier.pop();
-  search.frontier.push({start, 0, false});
-  search.taken.clear();
+  for (Search::Step step : search.steps)
+    search.isReached[step.point] = false;
+  search.isReached.resize(points.size());
+  search.steps = {{start, 0, false}};
+  search.numTaken = 0;
+  while (!search.deferred.empty())
+    search.deferred.pop();
   if (std::exchange(search.numIndexed, 0))
     search.ofBlocks = decltype(search.ofBlocks)();
 }
 
 /// Whether a point that `search` has passed already covers `access`.
 bool OrderGraph::hasFound(Search &search, uint32_t block, Stamp access) {
-  for (; search.numIndexed < search.taken.size(); ++search.numIndexed) {
-    PointId id = search.taken[search.numIndexed].point;
+  for (; search.numIndexed < search.numTaken; ++search.numIndexed) {
+    PointId id = search.steps[search.numIndexed].point;
     if (points[id].lanes && points[id].isPassable(search.leeway))
       search.ofBlocks[points[id].block].push_back(id);
   }
@@ -57,27 +60,33 @@ bool OrderGraph::hasFound(Search &search, uint32_t block, Stamp access) {
 
 /// Returns a point that covers `access`, as soon as the last step leads to one.
 PointId OrderGraph::advance(Search &search, uint32_t block, Stamp access) {
-  while (!search.frontier.empty()) {
-    Search::Step step = search.frontier.top();
+  auto isTooOld = [&](Search::Step step) {
+    return points[step.point].epoch < access.epoch;
+  };
+  for (; !search.deferred.empty() && !isTooOld(search.deferred.top());
+       search.deferred.pop())
+    search.steps.push_back(search.deferred.top());
+  auto reach = [&](PointId id, bool isByGap) {
+    if (id && !search.isReached[id])
+      search.steps.push_back({id, search.lastTaken, isByGap});
+    search.isReached[id] = true;
+  };
+
+  while (search.numTaken < search.steps.size()) {
+    Search::Step step = search.steps[search.lastTaken = search.numTaken];
     const Point &point = points[step.point];
-    if (point.epoch < access.epoch)
-      break;
     // The next question may need the same shortcut, so this step stays.
-    if (point.shortcut && points[point.shortcut].covers(block, access)) {
-      search.taken.push_back(step);
+    if (point.shortcut && points[point.shortcut].covers(block, access))
       return point.shortcut;
+    ++search.numTaken;
+    if (isTooOld(step)) {
+      search.deferred.push(step);
+      continue;
     }
-    while (!search.frontier.empty() &&
-           search.frontier.top().point == step.point)
-      search.frontier.pop();
-    uint32_t index = search.taken.size();
-    search.taken.push_back(step);
-    if (point.second)
-      search.frontier.push({point.second, index, false});
+    reach(point.second, false);
     if (!point.isPassable(search.leeway))
       continue;
-    if (point.first)
-      search.frontier.push({point.first, index, point.gap != NoGap});
+    reach(point.first, point.gap != NoGap);
     if (point.covers(block, access))
       return step.point;
   }
@@ -100,9 +109,9 @@ bool OrderGraph::isBefore(uint32_t block, Stamp access, PointId point,
     return found;
   // Without shortcuts, each link of a long chain would walk all of it.
   // Only the steps of this question get one, so that none is walked twice.
-  for (uint32_t index = search.taken.size() - 1; index > search.numIndexed;
-       index = search.taken[index].from)
-    points[search.taken[index].point].shortcut = found;
+  for (uint32_t index = search.lastTaken; index > search.numIndexed;
+       index = search.steps[index].from)
+    points[search.steps[index].point].shortcut = found;
   points[point].shortcut = found;
   return true;
 }
@@ -112,17 +121,17 @@ std::vector<Point> OrderGraph::findGaps(uint32_t block, Stamp access,
   std::vector<Point> found;
   Search search;
   for (uint32_t gaps : {NoAcquire, NoRelease, NarrowScope,
-                        Gap(NoAcquire | NoRelease), AnyGap}) {
+                        Gap(NoAcquire | NoRelease), NoChange, AnyGap}) {
     restart(search, point, {gaps});
     PointId end = point ? advance(search, block, access) : 0;
     if (!end)
       continue;
     if (points[end].gap)
       found.push_back(points[end]);
-    for (Search::Step step = search.taken.back(); step.point != point;
-         step = search.taken[step.from])
+    for (Search::Step step = search.steps[search.lastTaken];
+         step.point != point; step = search.steps[step.from])
       if (step.isByGap)
-        found.push_back(points[search.taken[step.from].point]);
+        found.push_back(points[search.steps[step.from].point]);
     break;
   }
   return found;

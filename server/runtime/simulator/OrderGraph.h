@@ -26,7 +26,10 @@ enum Gap : uint32_t {
   NoAcquire = 1,
   NoRelease = 2,
   NarrowScope = 4,
-  AnyGap = 7,
+  /// The write leaves the value as it was, so no reader can tell that it is
+  /// over.
+  NoChange = 8,
+  AnyGap = 15,
 };
 
 /// The gaps that a way through the graph may have.
@@ -58,10 +61,11 @@ struct Point {
   uint32_t warp : 5 = 0;
   /// Whether all points before it are of its block.
   uint32_t isLocal : 1 = false;
-  Gap gap : 3 = NoGap;
-  /// The op that has the gap, and the low bits of its address.
+  Gap gap : 4 = NoGap;
+  /// The op that has the gap, its size less one, and the low bits of its
+  /// address.
   SiteId site : 18 = 0;
-  uint32_t bytes : 5 = 0;
+  uint32_t lastByte : 4 = 0;
   uint32_t address = 0;
   /// A point that an earlier search found before it.
   PointId shortcut = 0;
@@ -82,7 +86,7 @@ public:
   void clear() { *this = {}; }
 
 private:
-  /// Goes back from `start`, newest first, and only as far as it has to.
+  /// Goes back from `start`, nearest first, and only as far as it has to.
   struct Search {
     struct Step {
       bool operator<(const Step &other) const { return point < other.point; }
@@ -93,11 +97,14 @@ private:
 
     PointId start = 0;
     Leeway leeway;
-    std::priority_queue<Step> frontier;
-    std::vector<Step> taken;
-    /// The first `numIndexed` points taken, by their blocks.
+    /// Those from `numTaken` on are still to be taken.
+    std::vector<Step> steps;
+    uint32_t numTaken = 0, numIndexed = 0, lastTaken = 0;
+    std::vector<bool> isReached;
+    /// Steps to points that were too old for the questions so far.
+    std::priority_queue<Step> deferred;
+    /// The points of the first `numIndexed` steps, by their blocks.
     std::unordered_map<uint32_t, std::vector<PointId>> ofBlocks;
-    size_t numIndexed = 0;
   };
 
   void restart(Search &search, PointId start, Leeway leeway);

@@ -51,6 +51,8 @@ char *PendingAccess::findRoute(Route &route) {
           ? block.core.requests.getKey(info.site, info.bytes,
                                        buffer->kind == Buffer::Kind::Workgroup)
           : 0;
+  if (info.flags & Writes)
+    std::atomic_ref(buffer->holdsResults) = true;
   if (!block.launch.isSynchronous())
     buffer->noteUse(block.launch.work, info.flags & Writes);
   route = {info.site,       info.bytes, buffer, key,
@@ -165,8 +167,6 @@ char *PendingAccess::check(uint32_t round) {
     checkUnwritten(buffer);
   if (buffer.written && info.flags & Writes)
     std::memset(buffer.written + offset, 1, info.bytes);
-  // It is checked before it acquires: had it run first, it would not have.
-  if (info.flags & IsStrong && block.launch.followsAtomics)
-    synchronizeThrough(thread, info, address, isShared);
+  shadowed = &buffer;
   return address;
 }

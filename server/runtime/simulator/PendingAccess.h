@@ -20,6 +20,8 @@ struct PendingAccess {
   const Subscript *subscript = nullptr;
   /// What a plain store writes.
   const char *value = nullptr;
+  /// Set by `check` if the access takes place in a buffer.
+  const Buffer *shadowed = nullptr;
 
 private:
   /// Returns null, with `route` set, or else where an access that has no shadow

@@ -1,7 +1,7 @@
 //===- RaceCheck.cpp - Whether an access races ----------------------------===//
 
 #include "server/runtime/simulator/RaceCheck.h"
-#include <unordered_set>
+#include <set>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
@@ -48,17 +48,14 @@ static Scope getScopeOfUse(Use use) {
 /// Both accesses are strong.
 bool RaceCheck::areInScope(Stamp earlier) const {
   Scope scope = std::min(getScopeOfUse(earlier.use), getScopeOfUse(now.use));
-  uint32_t owner = findBlock(earlier);
-  return core.findLaunch(owner).getGroup(owner, scope) ==
-         launch.getGroup(block, scope);
+  return core.areInScope(findBlock(earlier), block, scope);
 }
 
 /// Both accesses are strong. A volatile load of data misses every cache, so it
 /// needs no acquire; but without a release it may come before the store.
 bool RaceCheck::areCompatible(Stamp earlier) const {
-  if (std::min(earlier.use, now.use) == Use::VolatileLoad &&
-      std::max(earlier.use, now.use) == Use::VolatileStore)
-    return isOrdered(earlier, NoAcquire);
+  if (earlier.use == Use::VolatileLoad || now.use == Use::VolatileLoad)
+    return isOrdered(earlier, areInScope(earlier) ? NoAcquire : NoGap);
   return areInScope(earlier) || isOrdered(earlier);
 }
 
@@ -96,17 +93,20 @@ void RaceCheck::checkStrong(const History &history) {
   constexpr uint32_t narrow =
       toBit(Use::AtomicLoad) | toBit(Use::AtomicLoad, Scope::Cluster) |
       toBit(Use::AtomicWrite) | toBit(Use::AtomicWrite, Scope::Cluster);
-  constexpr uint32_t volatiles =
-      toBit(Use::VolatileLoad) | toBit(Use::VolatileStore);
   uint32_t uses = history.uses | toBit(now.use);
-  if ((isShared || !(uses & narrow)) && ~uses & volatiles)
-    return;
-  for (History::Group group : {History::StrongWrites, History::StrongLoads})
-    if (!racing && (now.writes() || group == History::StrongWrites))
-      if (Stamp *found = store.find(history.heads[group], [&](Stamp earlier) {
-            return !areCompatible(earlier);
-          }))
-        racing = *found;
+  bool isAnyNarrow = !isShared && uses & narrow;
+  auto requireCompatible = [&](History::Group group) {
+    if (Stamp *found =
+            racing ? nullptr
+                   : store.find(history.heads[group], [&](Stamp earlier) {
+                       return !areCompatible(earlier);
+                     }))
+      racing = *found;
+  };
+  if (isAnyNarrow || now.use == Use::VolatileLoad)
+    requireCompatible(History::StrongWrites);
+  if (now.writes() && (isAnyNarrow || uses & toBit(Use::VolatileLoad)))
+    requireCompatible(History::StrongLoads);
 }
 
 void RaceCheck::checkStore(History &history, bool keepsValue) {
@@ -117,7 +117,7 @@ void RaceCheck::checkStore(History &history, bool keepsValue) {
   // Another thread may yet store the same value, and must follow these too.
   while (heads[History::Past])
     store.pop(heads[History::Past]);
-  for (History::Group group : {History::Stores, History::StrongWrites,
+  for (History::Group group : {History::StrongWrites, History::Stores,
                                History::Loads, History::StrongLoads}) {
     requireAll(heads[group]);
     for (; heads[group]; store.pop(heads[group])) {
@@ -133,6 +133,26 @@ void RaceCheck::checkStore(History &history, bool keepsValue) {
                   toBit(Use::PastStrongWrite);
 }
 
+/// Any access that is not ordered after all of a launch's is not ordered after
+/// one of two threads of its block, or after one of two blocks.
+bool RaceCheck::isRepresented(uint32_t &head) {
+  unsigned ofBlock = 0, ofLaunch = 0;
+  for (uint32_t *link = &head; *link;) {
+    Stamp earlier = store.get(*link);
+    uint32_t owner = findBlock(earlier);
+    if (owner - launch.firstBlock >= launch.shape.getNumBlocks())
+      break;
+    if (earlier.use == now.use && isPlainlyOrdered(earlier)) {
+      store.pop(*link);
+      continue;
+    }
+    ofLaunch += earlier.use == now.use;
+    ofBlock += earlier.use == now.use && owner == block;
+    link = &store.getNext(*link);
+  }
+  return ofLaunch >= 3 || ofBlock >= 2;
+}
+
 /// Adds `stamp`, unless others say as much, and drops those that it stands for.
 void RaceCheck::keep(History &history, Stamp stamp) {
   History::Group group = History::getGroup(stamp.use);
@@ -145,36 +165,30 @@ void RaceCheck::keep(History &history, Stamp stamp) {
     return earlier.thread == stamp.thread && earlier.epoch <= stamp.epoch &&
            findBlock(earlier) == findBlock(stamp);
   };
-  if (launch.hasSimpleOrder && group != History::Stores &&
-      group != History::Past && !stamp.isInFlight()) {
-    // Any access that is not ordered after all of a launch's is not ordered
-    // after one of two threads of its block, or after one of two blocks.
-    store.removeIf(head, isSuperseded);
-    unsigned ofBlock = 0, ofLaunch = 0;
-    if (store.find(head, [&](Stamp earlier) {
-          uint32_t owner = findBlock(earlier);
-          return earlier.use == stamp.use &&
-                 &core.findLaunch(owner) == &launch &&
-                 (++ofLaunch == 3 || (owner == block && ++ofBlock == 2));
-        }))
-      return;
-  }
   while (head && isSuperseded(store.get(head)))
     store.pop(head);
+  if (launch.hasSimpleOrder && group != History::Stores &&
+      group != History::Past && !stamp.isInFlight() && isRepresented(head))
+    return;
   store.push(history, stamp);
   if (!--history.numAddsUntilPruning)
     prune(history);
 }
 
-/// Keeps only the newest access of a kind by each thread, so that a loop does
-/// not make the lists grow.
+/// Keeps only the newest access of a kind by each thread, and by each stream's
+/// earlier launches, so that a loop does not make the lists grow.
 void RaceCheck::prune(History &history) {
-  std::unordered_set<uint64_t> seen;
+  std::set<std::tuple<uint32_t, uint32_t, Use>> seen;
   for (uint32_t &head : history.heads)
     store.removeIf(head, [&](Stamp stamp) {
-      uint64_t key = uint64_t(findBlock(stamp)) << 32 | stamp.thread << 4 |
-                     uint32_t(stamp.use);
-      return !seen.insert(key).second && !stamp.isInFlight();
+      uint32_t owner = findBlock(stamp);
+      const Launch &other = core.findLaunch(owner);
+      bool isOfStream = &other != &launch && other.hasSimpleOrder;
+      return !seen.emplace(isOfStream ? 0 : owner,
+                           isOfStream ? other.work.stream : stamp.thread,
+                           Use(stamp.use))
+                  .second &&
+             !stamp.isInFlight();
     });
   history.numAddsUntilPruning = 8 * seen.size() + 64;
 }

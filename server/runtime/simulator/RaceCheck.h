@@ -48,6 +48,7 @@ private:
   void requireOneStore(uint32_t head);
   void checkStrong(const History &history);
   void checkStore(History &history, bool keepsValue);
+  bool isRepresented(uint32_t &head);
   void keep(History &history, Stamp stamp);
   void prune(History &history);
 

@@ -41,8 +41,9 @@ std::string RaceCheck::describeCure() const {
   for (const Point &point : core.order.findGaps(owner, *racing, after)) {
     std::string op = describeSite(point.site);
     std::string cure =
-        point.gap == NarrowScope
-            ? concat("the scope of ", op, " is too narrow")
+        point.gap == NarrowScope ? concat("the scope of ", op, " is too narrow")
+        : point.gap == NoChange
+            ? op + " signals nothing, as it leaves the value as it was"
             : concat(fence, " is missing ",
                      point.gap == NoAcquire ? "after " : "before ", op);
     if (!std::ranges::count(cures, cure))

@@ -131,6 +131,7 @@ public:
   void push(History &history, Stamp stamp);
   void pop(uint32_t &head);
   Stamp &get(uint32_t link) { return links[link].stamp; }
+  uint32_t &getNext(uint32_t link) { return links[link].next; }
 
   /// The newest stamp from `link` on that `predicate` holds for, if any.
   template <typename Predicate>

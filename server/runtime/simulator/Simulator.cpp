@@ -20,8 +20,10 @@
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
 
-/// Each needs two mappings for its stack, and Linux allows about 65,000.
-static constexpr int64_t maxLiveThreads = 16384;
+/// Each needs two mappings, and Linux allows about 65,000.
+static constexpr int64_t maxStacks = 16384;
+/// A little more than any GPU runs at once.
+static constexpr int64_t maxLiveThreads = 400'000;
 
 GlobalMemory &Simulator::changeMemory() {
   for (Block &block : waiting)
@@ -44,7 +46,8 @@ bool Simulator::checkHostOrder(SiteId site, Buffer &buffer, Bytes bytes,
     runInOrder();
   if (host.after.includes(flags & Writes ? buffer.users : buffer.writers))
     return waiting.empty();
-  RaceCheck check(core, host, makeStamp(site, 0, getUse(flags), 0), hostPoint);
+  RaceCheck check(core, host, makeStamp(site, 0, getUse(flags & ~IsCopy), 0),
+                  hostPoint);
   for (Cell &cell : buffer.getCells(bytes.begin, bytes.size()))
     check.compare(cell, buffer.getSpare(cell));
   if (check.hasRaced())
@@ -198,7 +201,7 @@ bool Simulator::runInParallel(Launch &launch) {
   int64_t numBlocks = launch.shape.getNumBlocks();
   int64_t numCores =
       std::min({int64_t(std::thread::hardware_concurrency()), numBlocks,
-                maxLiveThreads / launch.shape.getBlockThreads()});
+                maxStacks / launch.shape.getBlockThreads()});
   if (numCores < 2)
     return false;
 
@@ -266,16 +269,19 @@ void Simulator::runInOrder() {
   for (bool canGoOn = true; canGoOn;) {
     uint64_t changesBefore = core.numChanges;
     canGoOn = false;
-    int64_t numThreads = 0;
+    int64_t numThreads = 0, numStacks = 0;
     waiting.remove_if([&](Block &block) {
       Block::Outcome outcome = runBlock(block);
       canGoOn |= outcome == Block::Outcome::Polling;
-      if (outcome != Block::Outcome::Finished)
-        numThreads += block.threads.size();
-      return outcome == Block::Outcome::Finished;
+      if (outcome == Block::Outcome::Finished)
+        return true;
+      numThreads += block.threads.size();
+      numStacks += block.getNumStacks();
+      return false;
     });
 
-    if (!starting.empty() && numThreads < maxLiveThreads) {
+    if (!starting.empty() && numThreads < maxLiveThreads &&
+        numStacks < maxStacks) {
       Launch &launch = *starting.front();
       if (spare.empty() || &spare.front().launch != &launch) {
         spare.clear();
@@ -311,8 +317,8 @@ void Simulator::finish(const StreamClock &clock) {
                " until memory changes, but every other thread has exited or "
                "waits too");
     if (!starting.empty())
-      message += concat("; no more blocks start while ", maxLiveThreads,
-                        " threads are waiting");
+      message += concat("; no more blocks start while ", waiting.size(),
+                        " are waiting, which a GPU may or may not allow");
     fail(thread.site, message, "divergent-barrier");
   }
 }

@@ -104,17 +104,24 @@ struct StrongAccess {
   Thread &thread;
   const AccessInfo &info;
   const char *address;
+  bool changes;
+  /// Set if it and the last write are not in each other's scope: the narrower.
+  std::optional<SiteId> tooNarrow;
 };
 } // namespace
 
+static SiteId toGapSite(SiteId site) {
+  return site < Stamp::numSites ? site : 0;
+}
+
 Point StrongAccess::findGap(AccessFlags half, Scope scope) const {
-  Gap gap = getScope(info.flags) < scope ? NarrowScope
-            : info.flags & half          ? NoGap
-            : half == Acquires           ? NoAcquire
-                                         : NoRelease;
+  Gap gap = half == Releases && !changes ? NoChange
+            : !(info.flags & half) ? (half == Acquires ? NoAcquire : NoRelease)
+            : getScope(info.flags) < scope ? NarrowScope
+                                           : NoGap;
   return {.gap = gap,
-          .site = info.site < Stamp::numSites ? info.site : 0,
-          .bytes = std::min(info.bytes, 16u),
+          .site = toGapSite(info.site),
+          .lastByte = std::min(info.bytes, 16u) - 1,
           .address = uint32_t(uintptr_t(address))};
 }
 
@@ -126,12 +133,14 @@ void StrongAccess::observe(Scope scope, PointId published) const {
     return;
   Block &block = *thread.block;
   Knowledge &known = thread.knowledge;
-  Point point = findGap(Acquires, scope);
+  Point point = tooNarrow
+                    ? Point{.gap = NarrowScope, .site = toGapSite(*tooNarrow)}
+                    : findGap(Acquires, scope);
   point.first = published;
   point.second = known.after;
   known.after =
       point.gap ? addPoint(block, point) : join(block, known.after, published);
-  if (point.gap == NoAcquire) {
+  if (point.gap && !tooNarrow) {
     PointId &observed = known.observed[size_t(scope)];
     observed = join(block, observed, published);
   }
@@ -143,57 +152,71 @@ PointId StrongAccess::publish(Scope scope, PointId before) const {
   Knowledge &known = thread.knowledge;
   uint32_t lane = 1u << thread.getLane();
   // A store ends a chain of updates, but not its own thread's release.
-  if (const Point &last = block.core.order[before];
-      !(info.flags & IsUpdate) &&
-      (last.block != block.number || last.warp != thread.id / warpSize ||
-       last.lanes != lane))
+  const Point &last = block.core.order[before];
+  bool isOwn = last.block == block.number &&
+               last.warp == thread.id / warpSize && last.lanes == lane;
+  if (changes && !(info.flags & IsUpdate) && !isOwn)
     before = 0;
+  else if (tooNarrow && before)
+    before = addPoint(
+        block,
+        {.first = before, .gap = NarrowScope, .site = toGapSite(*tooNarrow)});
+
   Point point = findGap(Releases, scope);
-  point.first =
-      point.gap == NarrowScope ? join(block, known.after, before) : known.after;
-  point.second = point.gap == NarrowScope ? 0
-                 : point.gap == NoRelease
+  point.first = known.after;
+  point.second = point.gap && changes
                      ? join(block, before, known.released[size_t(scope)])
                      : before;
   return addCover(thread, lane, point);
 }
 
 void runtime::synchronizeThrough(Thread &thread, const AccessInfo &info,
-                                 const char *address, bool isShared) {
+                                 const char *address, bool isShared,
+                                 bool changes) {
   Block &block = *thread.block;
-  auto &published =
+  const Launch &launch = block.launch;
+  Chain &chain =
       (isShared ? block.publications : block.core.publications)[address];
+  StrongAccess access = {thread, info, address, changes};
+  Scope own = getScope(info.flags);
+  if (chain.block && !block.core.areInScope(chain.block, block.number,
+                                            std::min(own, chain.scope)))
+    access.tooNarrow = own < chain.scope ? info.site : chain.site;
+
   // Another launch may take part, whatever the scopes of this kernel.
-  uint32_t scopes = isShared ? 1 << unsigned(Scope::Block)
-                             : block.launch.kernel->accesses.scopes |
-                                   1 << unsigned(Scope::Device);
+  uint32_t scopes =
+      isShared ? 1 << unsigned(Scope::Block)
+               : launch.kernel->accesses.scopes | 1 << unsigned(Scope::Device);
   auto forEachScope = [&](auto action) {
     for (Scope scope : {Scope::Block, Scope::Cluster, Scope::Device})
       if (scopes >> unsigned(scope) & 1)
         action(scope,
-               published[{scope, block.launch.getGroup(block.number, scope)}]);
+               chain.points[{scope, launch.getGroup(block.number, scope)}]);
   };
-  StrongAccess access = {thread, info, address};
   if (info.flags & UsesResult)
     forEachScope(
         [&](Scope scope, PointId point) { access.observe(scope, point); });
   if (!(info.flags & Writes))
     return;
-  if (!(info.flags & IsUpdate))
-    std::erase_if(published, [&](const auto &entry) {
+  if ((changes && !(info.flags & IsUpdate)) || access.tooNarrow)
+    std::erase_if(chain.points, [&](const auto &entry) {
       auto [scope, group] = entry.first;
-      return group != block.launch.getGroup(block.number, scope);
+      return group != launch.getGroup(block.number, scope);
     });
   forEachScope([&](Scope scope, PointId &point) {
     point = access.publish(scope, point);
   });
+  chain.block = block.number;
+  chain.scope = own;
+  chain.site = info.site;
 }
 
 PointId runtime::acquireOnHost(Core &core, PointId before,
                                const char *address) {
   auto found = core.publications.find(address);
-  PointId published =
-      found == core.publications.end() ? 0 : found->second[{Scope::Device, 0}];
+  PointId published = found == core.publications.end()
+                          ? 0
+                          : found->second.points[{Scope::Device, 0}];
   if (!published || core.order[before].first == published)
     return before;
   return core.order.add(

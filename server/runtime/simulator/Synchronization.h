@@ -30,11 +30,16 @@ struct Knowledge {
   std::array<PointId, numScopes> released = {}, observed = {};
 };
 
-/// For each address, what has been published through it since its last store,
-/// by the scope and the group of blocks that can acquire it.
-using Publications =
-    std::unordered_map<const char *,
-                       std::map<std::pair<Scope, uint32_t>, PointId>>;
+/// What has been published through one address since its last store.
+struct Chain {
+  /// By the scope and the group of blocks that can acquire it.
+  std::map<std::pair<Scope, uint32_t>, PointId> points;
+  /// Of the last write.
+  uint32_t block = 0;
+  Scope scope;
+  SiteId site;
+};
+using Publications = std::unordered_map<const char *, Chain>;
 
 /// What the threads that arrive somewhere hand on to those that leave.
 class Meeting {
@@ -59,9 +64,10 @@ void orderLanes(std::span<Thread> warp, uint32_t lanes);
 /// What the host follows, beside `before`, after a strong read of `address`.
 PointId acquireOnHost(Core &core, PointId before, const char *address);
 
-/// Has a strong access acquire and release.
+/// Has a strong access acquire and release, once it is known whether it
+/// `changes` memory.
 void synchronizeThrough(Thread &thread, const AccessInfo &access,
-                        const char *address, bool isShared);
+                        const char *address, bool isShared, bool changes);
 
 } // namespace mlir::gpulsp::runtime
 

@@ -89,11 +89,14 @@ void gpulspUseTainted(SiteId site, TaintUse use, uint32_t packedOrigin) {
   block.requireOrder();
   auto origin = std::bit_cast<Origin>(packedOrigin);
   addFinding("invalid-lane", origin.site, site, [&] {
-    return concat(getManifest().sites[origin.site].op, " reads lane ",
-                  unsigned(origin.lane), ", which ",
-                  origin.isInMask ? "has exited or was never launched"
-                                  : "is not in its mask",
-                  ", and ", describeSite(site), " by ",
+    const std::string &op = getManifest().sites[origin.site].op;
+    std::string cause =
+        op == "gpu.shuffle" && !origin.isInMask
+            ? " has no result in the lanes beyond its width"
+            : concat(" reads lane ", unsigned(origin.lane), ", which ",
+                     origin.isInMask ? "has exited or was never launched"
+                                     : "is not in its mask");
+    return concat(op, cause, ", and ", describeSite(site), " by ",
                   block.describe(block.number, currentThread->id), ' ',
                   verbs[size_t(use)], " a value that depends on it");
   });
