@@ -65,6 +65,9 @@ struct AccessInfo {
     /// load, or no access at all, for a store.
     Cells,
   } shadow = NoShadow;
+  /// Set if compiled code follows what it reads from private memory, so that
+  /// unwritten bytes are a fault only where they are used.
+  uint32_t isTracked = false;
 
   /// The bytes that a cell must stand for then, and the steps in which that
   /// code counts its offset.

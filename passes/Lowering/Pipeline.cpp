@@ -68,6 +68,7 @@ static constexpr Step loweringSteps[] = {
     {"keep-written-blocks-apart", call<keepBlocksApart>, Step::Simulator},
     {"expand-collectives", call<expandCollectives>, Step::Nvidia},
     {"expand-tensor-core-ops", call<expandTensorCoreOps>, Step::Nvidia},
+    {"mark-nvgpu-axes", call<markNvgpuAxes>, Step::Simulator, "nvgpu"},
     {"lower-nvgpu", call<lowerNvgpuOps>, Step::Host | Step::Nvidia},
     {.name = "convert-linalg-to-loops", .dialect = "linalg"},
     {.name = "convert-complex-to-standard", .dialect = "complex"},
@@ -75,6 +76,7 @@ static constexpr Step loweringSteps[] = {
     {"lower-affine"},
     {.name = "lower-vectors", .run = call<lowerVectorOps>, .dialect = "vector"},
     {"mark-subscripts", call<markSubscripts>, Step::Simulator},
+    {"mark-host-axes", call<markHostAxes>, Step::Host},
     {"call-libm", call<callLibm>, Step::Host, "math"},
     {"expand-memrefs", call<expandMemRefOps>},
     {"expand-arithmetic", call<expandArithmetic>},
@@ -129,9 +131,10 @@ LogicalResult gpulsp::lowerKernels(ModuleOp module, bool isSimulated,
   return success();
 }
 
-LogicalResult gpulsp::lowerHost(ModuleOp module, SiteTable &sites,
+LogicalResult gpulsp::lowerHost(ModuleOp module, bool isChecked,
+                                SiteTable &sites,
                                 std::vector<KernelInfo> &kernels) {
-  StepContext context = {.sites = &sites};
+  StepContext context = {.sites = &sites, .isSimulated = isChecked};
   LogicalResult result =
       runSteps(getLoweringSteps(Step::Host), module, context);
   kernels = std::move(context.kernels);

@@ -32,7 +32,7 @@ LogicalResult lowerKernels(ModuleOp module, bool isSimulated, SiteTable &sites);
 
 /// Lowers the rest to the LLVM dialect and calls of the runtime. Adds each
 /// kernel that is launched to `kernels`.
-LogicalResult lowerHost(ModuleOp module, SiteTable &sites,
+LogicalResult lowerHost(ModuleOp module, bool isChecked, SiteTable &sites,
                         std::vector<KernelInfo> &kernels);
 
 /// The steps of `separateKernels`.

@@ -143,6 +143,12 @@ LogicalResult expandSmallFloats(Operation *root);
 /// `Subscript` and its axes.
 void markSubscripts(gpu::GPUModuleOp module);
 constexpr StringLiteral subscriptMarker = "gpulsp.subscript";
+/// These call `axisMarker`, as `markSubscripts` does for tiles and subviews.
+void markNvgpuAxes(gpu::GPUModuleOp module);
+void markHostAxes(ModuleOp module, StepContext &context);
+/// Takes whether an access leaves an axis, and then what `gpulspReportAxis`
+/// says of that.
+constexpr StringLiteral axisMarker = "gpulsp.axis";
 /// Takes each loaded value, so that even an unused load is checked.
 constexpr StringLiteral useMarker = "gpulsp.use";
 /// MLIR's rewriters merge equal blocks, which would blame one line for the

@@ -6,11 +6,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "passes/Lowering/AxisMarkers.h"
 #include "passes/Lowering/Rewrites.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::gpulsp;
@@ -22,6 +26,8 @@ struct Access {
   /// Set if it takes several elements of the last axis.
   VectorType vector;
   Value mask;
+  /// The elements that the mask lets through are side by side in memory.
+  bool isPacked = false;
 };
 } // namespace
 
@@ -37,6 +43,10 @@ static Access getAccess(Operation *op) {
         return Access{op.getBase(), op.getIndices(), op.getVectorType(),
                       op.getMask()};
       })
+      .Case<vector::ExpandLoadOp, vector::CompressStoreOp>([](auto op) {
+        return Access{op.getBase(), op.getIndices(), op.getVectorType(),
+                      op.getMask(), /*isPacked=*/true};
+      })
       .Case([](gpu::SubgroupMmaLoadMatrixOp op) {
         return Access{op.getSrcMemref(), op.getIndices()};
       })
@@ -46,42 +56,116 @@ static Access getAccess(Operation *op) {
       .Default(Access());
 }
 
-static Value createExtent(ImplicitLocOpBuilder &builder, const Access &access) {
-  auto constant = [&](int64_t value) -> Value {
-    return arith::ConstantIntOp::create(builder, value, 64);
-  };
+static OpFoldResult createExtent(ImplicitLocOpBuilder &builder,
+                                 const Access &access) {
   Type element = getElementTypeOrSelf(access.memref);
   if (!access.vector || access.vector.getRank() != 1 ||
       isa<VectorType>(element))
-    return constant(1);
+    return builder.getIndexAttr(1);
   int64_t length = access.vector.getNumElements();
   if (!access.mask)
-    return constant(length);
+    return builder.getIndexAttr(length);
 
   // Up to the last element that the mask lets through.
-  auto ends = llvm::to_vector(llvm::seq_inclusive<int64_t>(1, length));
+  SmallVector<int64_t> ends(length, 1);
+  if (!access.isPacked)
+    std::iota(ends.begin(), ends.end(), 1);
   Value all =
       arith::ConstantOp::create(builder, builder.getI64VectorAttr(ends));
   Value none =
       arith::ConstantOp::create(builder, builder.getZeroAttr(all.getType()));
-  return vector::ReductionOp::create(
-      builder, vector::CombiningKind::MAXSI,
+  Value end = vector::ReductionOp::create(
+      builder,
+      access.isPacked ? vector::CombiningKind::ADD
+                      : vector::CombiningKind::MAXSI,
       arith::SelectOp::create(builder, access.mask, all, none));
+  return arith::IndexCastOp::create(builder, builder.getIndexType(), end)
+      .getResult();
+}
+
+/// A tile spans rows of its memref only if its stride is theirs.
+static void markTile(AxisMarkers &markers, ImplicitLocOpBuilder &builder,
+                     const Access &access, gpu::MMAMatrixType tile,
+                     const APInt &leadDimension, bool isTransposed) {
+  size_t rank = access.indices.size();
+  if (rank < 2 || getElementTypeOrSelf(access.memref) != tile.getElementType())
+    return;
+  auto layout =
+      memref::ExtractStridedMetadataOp::create(builder, access.memref);
+  Value spansRows = arith::CmpIOp::create(
+      builder, arith::CmpIPredicate::eq, layout.getStrides()[rank - 2],
+      arith::ConstantIndexOp::create(builder, leadDimension.getSExtValue()));
+  markers.mark(access.memref, access.indices,
+               {builder.getIndexAttr(tile.getShape()[isTransposed]),
+                builder.getIndexAttr(tile.getShape()[!isTransposed])},
+               spansRows);
+}
+
+void gpulsp::markNvgpuAxes(gpu::GPUModuleOp module) {
+  ImplicitLocOpBuilder builder(module.getLoc(), module.getBodyRegion());
+  AxisMarkers markers(builder);
+  module.walk([&](Operation *op) {
+    builder.setLoc(op->getLoc());
+    builder.setInsertionPoint(op);
+    if (auto copy = dyn_cast<nvgpu::DeviceAsyncCopyOp>(op)) {
+      OpFoldResult all = copy.getDstElementsAttr();
+      Value read = copy.getSrcElements();
+      markers.mark(copy.getSrc(), copy.getSrcIndices(),
+                   read ? OpFoldResult(read) : all);
+      markers.mark(copy.getDst(), copy.getDstIndices(), all);
+    } else if (auto load = dyn_cast<nvgpu::LdMatrixOp>(op)) {
+      // Eight lanes for each tile name its rows, of 128 bits.
+      Value namesRow =
+          arith::CmpIOp::create(builder, arith::CmpIPredicate::ult,
+                                gpu::LaneIdOp::create(builder, nullptr),
+                                arith::ConstantIndexOp::create(
+                                    builder, int64_t(8) * load.getNumTiles()));
+      unsigned bits = load.getRes().getType().getElementTypeBitWidth();
+      markers.mark(load.getSrcMemref(), load.getIndices(),
+                   {builder.getIndexAttr(128 / bits)}, namesRow);
+    }
+  });
+}
+
+void gpulsp::markHostAxes(ModuleOp module, StepContext &context) {
+  if (!context.isSimulated)
+    return;
+  ImplicitLocOpBuilder builder(module.getLoc(), module.getBodyRegion());
+  AxisMarkers markers(builder);
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa<gpu::GPUModuleOp>(op))
+      return WalkResult::skip();
+    if (Access access = getAccess(op); access.memref) {
+      builder.setLoc(op->getLoc());
+      builder.setInsertionPoint(op);
+      markers.mark(access.memref, access.indices,
+                   createExtent(builder, access));
+    }
+    return WalkResult::advance();
+  });
 }
 
 void gpulsp::markSubscripts(gpu::GPUModuleOp module) {
   ImplicitLocOpBuilder builder(module.getLoc(), module.getBodyRegion());
-  auto takesAnything = LLVM::LLVMFunctionType::get(
-      LLVM::LLVMVoidType::get(module.getContext()), {}, /*isVarArg=*/true);
-  auto marker =
-      LLVM::LLVMFuncOp::create(builder, subscriptMarker, takesAnything);
-  auto use = LLVM::LLVMFuncOp::create(builder, useMarker, takesAnything);
+  auto marker = declareMarker(builder, subscriptMarker);
+  auto use = declareMarker(builder, useMarker);
+  AxisMarkers markers(builder);
   module.walk([&](Operation *op) {
     Access access = getAccess(op);
     if (!access.memref)
       return;
     builder.setLoc(op->getLoc());
     builder.setInsertionPoint(op);
+    OpFoldResult extent = createExtent(builder, access);
+    markers.markParents(access.memref, access.indices, extent);
+    if (auto load = dyn_cast<gpu::SubgroupMmaLoadMatrixOp>(op))
+      markTile(markers, builder, access,
+               cast<gpu::MMAMatrixType>(load.getType()),
+               load.getLeadDimension(), load.getTranspose().value_or(false));
+    if (auto store = dyn_cast<gpu::SubgroupMmaStoreMatrixOp>(op))
+      markTile(markers, builder, access, store.getSrc().getType(),
+               store.getLeadDimension(), store.getTranspose().value_or(false));
+
     SmallVector<Value> fields;
     auto addIndex = [&](Value index) {
       fields.push_back(
@@ -89,7 +173,7 @@ void gpulsp::markSubscripts(gpu::GPUModuleOp module) {
     };
     addIndex(
         memref::ExtractAlignedPointerAsIndexOp::create(builder, access.memref));
-    fields.push_back(createExtent(builder, access));
+    addIndex(getValueOrCreateConstantIndexOp(builder, op->getLoc(), extent));
     addIndex(arith::ConstantIndexOp::create(builder, access.indices.size()));
     for (auto [axis, index] : llvm::enumerate(access.indices)) {
       addIndex(index);

@@ -223,7 +223,8 @@ gpulsp::checkDeviceCalls(llvm::Module &module, SiteTable &sites,
   for (llvm::Function &function : module) {
     StringRef name = function.getName();
     if (!function.isDeclaration() || function.isIntrinsic() ||
-        isProvidedByGpu(name) || name == subscriptMarker || name == useMarker ||
+        isProvidedByGpu(name) ||
+        llvm::is_contained({subscriptMarker, axisMarker, useMarker}, name) ||
         isProvided(function))
       continue;
     for (llvm::User *user : function.users())
@@ -274,6 +275,7 @@ LogicalResult gpulsp::optimizeForPtx(llvm::Module &module,
                                      llvm::TargetMachine &machine,
                                      StringRef libdevice, SiteTable &sites) {
   eraseCalls(module, subscriptMarker);
+  eraseCalls(module, axisMarker);
   eraseCalls(module, useMarker);
   hoistReusableSlots(module);
   defineConstantResults(module);

@@ -5,6 +5,7 @@
 #include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/StackSlots.h"
 #include "passes/Lowering/Translation.h"
+#include "passes/Lowering/simulator/Hooks.h"
 #include "passes/Lowering/simulator/HostAccesses.h"
 #include "passes/Lowering/simulator/Simulate.h"
 #include "server/device/AccessWidths.h"
@@ -195,6 +196,7 @@ static FailureOr<Program> emitProgram(ModuleOp module, StringRef main,
                         host->getFunction("gpulspMemcpy");
   prepareHost(*host, main);
   hoistReusableSlots(*host);
+  hookAxes(*host, "gpulspReportHostAxis", sites);
   bool hasBothBackEnds = manifest.runsOnGpu && manifest.runsOnSimulator;
   if (manifest.checksHost && !hasBothBackEnds)
     hookHostAccesses(*host, sites);
@@ -238,7 +240,7 @@ FailureOr<Program> gpulsp::buildProgram(const ProgramOptions &options) {
     keepHostLoads(module);
   if (failed(assignTargets(module, options.target)) ||
       failed(lowerKernels(module, options.runsOnSimulator, sites)) ||
-      failed(lowerHost(module, sites, manifest.kernels)) ||
+      failed(lowerHost(module, manifest.checksHost, sites, manifest.kernels)) ||
       failed(addLineInformation(module, options.runsOnGpu)) ||
       (options.runsOnGpu && failed(addPtx(module, sites, manifest))))
     return failure();

@@ -145,16 +145,27 @@ static void excuseFirstGuesses(Function &function) {
   }
 }
 
+/// Whether the result of `source` soon ends in nothing but guards.
+static bool onlyGuards(const Function &function, const Instruction &source,
+                       int steps = 4) {
+  return std::ranges::all_of(function.code, [&](const Instruction &user) {
+    return &user == &source ||
+           !std::ranges::count(user.operands, source.operands[0]) ||
+           (steps && !user.flags && onlyGuards(function, user, steps - 1));
+  });
+}
+
 void ptx::classifyAccesses(Function &function) {
   dropUnusedResults(function);
   excuseFirstGuesses(function);
   // A volatile load is taken to wait for a flag if a loop, a fence or an
-  // atomic follows.
+  // atomic follows, or if it only decides branches.
   bool mayWait = false;
   for (auto i = function.code.rbegin(); i != function.code.rend(); ++i) {
     mayWait |= isFence(*i) || i->execute == executeAtomic ||
                isBackwardBranch(function, *i);
-    if (mayWait && i->flags & IsVolatile && isLoad(*i))
+    if (i->flags & IsVolatile && isLoad(*i) &&
+        (mayWait || onlyGuards(function, *i)))
       i->flags |= Polls;
     if (isFence(*i))
       function.accesses.addFence(i->flags);

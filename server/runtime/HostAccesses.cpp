@@ -48,6 +48,21 @@ void runtime::closeHostWindows() {
   openWindows.clear();
 }
 
+/// Keeps one access from being counted twice.
+static SiteId siteOffAxis;
+
+extern "C" void gpulspReportHostAxis(SiteId site, int64_t axis, int64_t first,
+                                     int64_t last, int64_t size,
+                                     int64_t isParent) {
+  std::string message = concat(getManifest().sites[site].op, " on the host ",
+                               describeAxis(axis, first, last, size, isParent));
+  // All but a near miss could damage the runtime's own memory.
+  if (first < 0 || last >= size + 8)
+    fail(site, message, "out-of-bounds");
+  addFinding("out-of-bounds", site, 0, [&] { return message; });
+  siteOffAxis = site;
+}
+
 static bool checkWithin(SiteId site, Bytes bytes,
                         const Allocation &allocation) {
   const std::vector<Site> &sites = getManifest().sites;
@@ -60,6 +75,8 @@ static bool checkWithin(SiteId site, Bytes bytes,
   }
   if (bytes.end <= allocation.data + allocation.size)
     return true;
+  if (site && std::exchange(siteOffAxis, 0) == site)
+    return false;
   addFinding("out-of-bounds", site, allocation.site, [&] {
     return concat(sites[site].op, " is outside the memory that was allocated: ",
                   "it reaches byte ", bytes.end - allocation.data - 1, " of ",

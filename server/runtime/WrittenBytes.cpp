@@ -13,19 +13,23 @@ Buffer *WrittenBytes::findBuffer(Bytes bytes) {
                                                                : nullptr;
 }
 
-/// Null unless some of that allocation is known to be unwritten.
-WrittenBytes::HeapFlags *WrittenBytes::findHeap(Bytes bytes) {
+/// Null outside the heap, and by default for an allocation that is all written.
+WrittenBytes::HeapFlags *WrittenBytes::findHeap(Bytes bytes,
+                                                bool evenIfWritten) {
   Allocation *heap =
       getManifest().sharesHeap ? findAllocation(bytes.begin) : nullptr;
   if (!heap || heap->kind != Allocation::Kind::Heap || heap->freedAt ||
       bytes.end > heap->data + heap->size)
     return nullptr;
   auto [entry, isNew] = ofHeap.try_emplace(heap->data);
-  if (isNew) {
-    entry->second.all = {heap->data, heap->size};
-    entry->second.flags.reset(static_cast<char *>(std::calloc(heap->size, 1)));
+  HeapFlags &found = entry->second;
+  if (isNew || (evenIfWritten && !found.flags)) {
+    found.all = {heap->data, heap->size};
+    found.flags.reset(static_cast<char *>(std::calloc(heap->size, 1)));
+    if (!isNew)
+      std::memset(found.flags.get(), 1, heap->size);
   }
-  return entry->second.flags ? &entry->second : nullptr;
+  return found.flags ? &found : nullptr;
 }
 
 Bytes WrittenBytes::noteWrite(Bytes bytes, const char *copied) {
@@ -33,7 +37,7 @@ Bytes WrittenBytes::noteWrite(Bytes bytes, const char *copied) {
     buffer->noteWrite(bytes.begin, bytes.size(), copied);
     return {buffer->begin, buffer->countWritten()};
   }
-  HeapFlags *heap = findHeap(bytes);
+  HeapFlags *heap = findHeap(bytes, /*evenIfWritten=*/copied);
   if (!heap)
     return Bytes::getAll();
   size_t first = bytes.begin - heap->all.begin;

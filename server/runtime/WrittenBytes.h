@@ -35,7 +35,7 @@ private:
     bool lacksResults = false;
   };
   Buffer *findBuffer(Bytes bytes);
-  HeapFlags *findHeap(Bytes bytes);
+  HeapFlags *findHeap(Bytes bytes, bool evenIfWritten = false);
 
   GlobalMemory &memory;
   std::map<const char *, HeapFlags> ofHeap;

@@ -79,8 +79,12 @@ func.func @wrong_side() {
   memref.dealloc %shared : memref<4xi32>
   // SIDE: .mlir:[[#@LINE+1]]:3: error: gpu.dealloc {{.*}}; use memref.dealloc [device-memory]
   gpu.dealloc %host : memref<4xi32>
-  // SIDE: .mlir:[[#@LINE+1]]:3: error: memref.store is outside {{.*}} byte 19 of 16 [out-of-bounds]
+  // SIDE: .mlir:[[#@LINE+1]]:3: error: memref.store on the host is out of bounds: it reaches index 4 of axis 0, whose size is 4 [out-of-bounds]
   memref.store %x, %host[%c4] : memref<4xi32>
+  %cast = memref.alloc() : memref<4xi32>
+  %larger = memref.reinterpret_cast %cast to offset: [0], sizes: [5], strides: [1] : memref<4xi32> to memref<5xi32>
+  // SIDE: .mlir:[[#@LINE+1]]:3: error: memref.store is outside {{.*}} byte 19 of 16 [out-of-bounds]
+  memref.store %x, %larger[%c4] : memref<5xi32>
   return
 }
 

@@ -184,3 +184,18 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// RUN: not mlir-gpu-lsp run --on sim %s --entry beyond_width 2>&1 | %{check} WIDTH
+func.func @beyond_width(%out: memref<11xi32>) {
+  %c1 = arith.constant 1 : index
+  %c11 = arith.constant 11 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c11, %sy = %c1, %sz = %c1) {
+    %one = arith.constant 1 : i32
+    %eight = arith.constant 8 : i32
+    // WIDTH: .mlir:[[#@LINE+1]]:{{.*}} has no result in the lanes beyond its width, {{.*}} by thread (8, 0, 0) {{.*}} (3 times) [invalid-lane]
+    %value, %is_valid = gpu.shuffle xor %one, %one, %eight : i32
+    memref.store %value, %out[%tx] : memref<11xi32>
+    gpu.terminator
+  }
+  return
+}

@@ -53,7 +53,7 @@ func.func @view(%offset: index, %data: memref<8xindex>) {
   %c4 = arith.constant 4 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
     %part = memref.subview %data[%offset] [4] [1] : memref<8xindex> to memref<4xindex, strided<[1], offset: ?>>
-    // VIEW: .mlir:[[#@LINE+1]]:5: error: {{.*}} is outside the memory that was allocated {{.*}} [out-of-bounds]
+    // VIEW: .mlir:[[#@LINE+1]]:5: error: {{.*}} of axis 0 of the memref that it has a subview of, whose size is 8 {{.*}} [out-of-bounds]
     memref.store %tx, %part[%tx] : memref<4xindex, strided<[1], offset: ?>>
     gpu.terminator
   }

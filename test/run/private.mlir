@@ -18,7 +18,7 @@ func.func @kept(%count: index, %out: memref<40xindex>) {
     }
     %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%sum = %c0) -> index {
       gpu.barrier
-      // UNWRITTEN: .mlir:[[#@LINE+1]]:12: error: memref.load at [2] of shape 3 {{.*}} reads private memory that its thread has not written (40 times) [uninitialized-read]
+      // UNWRITTEN: .mlir:[[#@LINE+1]]:12: error: memref.load reads private memory that its thread has not written, and memref.store on line [[#@LINE+5]] {{.*}} stores a value that depends on it (40 times) [uninitialized-read]
       %v = memref.load %own[%i] : memref<3xindex, #gpu.address_space<private>>
       %more = arith.addi %sum, %v : index
       scf.yield %more : index
@@ -57,10 +57,52 @@ func.func @rounds(%out: memref<2xindex>) {
     scf.for %i = %c0 to %c2 step %c1 {
       %own = memref.alloca() : memref<2xindex>
       memref.store %i, %own[%i] : memref<2xindex>
-      // ROUNDS: .mlir:[[#@LINE+1]]:{{.*}} has not written [uninitialized-read]
+      // ROUNDS: .mlir:[[#@LINE+1]]:{{.*}} has not written, {{.*}} [uninitialized-read]
       %v = memref.load %own[%c0] : memref<2xindex>
       memref.store %v, %out[%i] : memref<2xindex>
     }
+    gpu.terminator
+  }
+  return
+}
+
+// Unwritten elements may be loaded, computed with and kept, but not used.
+// RUN: %sim %s --entry partly --arg used=0 2>&1 | FileCheck %s --check-prefix=PARTLY
+// PARTLY: %out: 1xf32 = [4]
+// RUN: %{finds} partly --arg used=1 | %{check} REST
+func.func @partly(%used: index, %out: memref<1xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %own = memref.alloca() : memref<4xf32>
+    %two = arith.constant 2.0 : f32
+    memref.store %two, %own[%c0] : memref<4xf32>
+    // REST: .mlir:[[#@LINE+1]]:{{.*}} has not written, and memref.store on line [[#@LINE+6]] {{.*}} [uninitialized-read]
+    %all = vector.load %own[%c0] : memref<4xf32>, vector<4xf32>
+    %squares = arith.mulf %all, %all : vector<4xf32>
+    vector.store %squares, %own[%c0] : memref<4xf32>, vector<4xf32>
+    gpu.barrier
+    %one = memref.load %own[%used] : memref<4xf32>
+    memref.store %one, %out[%c0] : memref<1xf32>
+    gpu.terminator
+  }
+  return
+}
+
+// RUN: %sim %s --entry padding
+func.func @padding(%out: memref<1xi64>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %small = arith.constant 1 : i8
+    %large = arith.constant 2 : i64
+    %own = llvm.alloca %small x !llvm.struct<(i8, i64)> : (i8) -> !llvm.ptr
+    %second = llvm.getelementptr %own[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i64)>
+    llvm.store %small, %own : i8, !llvm.ptr
+    llvm.store %large, %second : i64, !llvm.ptr
+    %both = llvm.load %own : !llvm.ptr -> !llvm.struct<(i8, i64)>
+    %field = llvm.extractvalue %both[1] : !llvm.struct<(i8, i64)>
+    memref.store %field, %out[%c0] : memref<1xi64>
     gpu.terminator
   }
   return

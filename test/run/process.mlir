@@ -19,10 +19,9 @@ func.func @endless(%out: memref<1xindex>) {
 
 // RUN: not %{run} --entry crashes 2>&1 | FileCheck %s --check-prefix=CRASH
 // CRASH: error: the program crashed (Segmentation fault) in host code [run-failed]
-func.func @crashes(%out: memref<1xindex>) {
-  %c0 = arith.constant 0 : index
-  %c99999999999999 = arith.constant 99999999999999 : index
-  memref.store %c0, %out[%c99999999999999] : memref<1xindex>
+func.func @crashes() {
+  %null = llvm.mlir.zero : !llvm.ptr
+  llvm.store volatile %null, %null : !llvm.ptr, !llvm.ptr
   return
 }
 

@@ -74,7 +74,8 @@ static AccessInfo describeAccess(HookBuilder &builder, Instruction &access,
               stated, access.isAtomic() ? llvm::bit_floor(bytes) : 1)),
           .shadow = isInWorkgroupMemory(*getPointerUse(access))
                         ? AccessInfo::Cells
-                        : AccessInfo::NoShadow};
+                        : AccessInfo::NoShadow,
+          .isTracked = builder.trackedLoads.contains(&access)};
 }
 
 /// A table of the `AccessInfo`s.

@@ -32,6 +32,8 @@ public:
   SiteTable &sites;
   /// The fields of the `Subscript` of each access that has one.
   DenseMap<llvm::Instruction *, SmallVector<llvm::WeakTrackingVH>> subscripts;
+  /// See `AccessInfo::isTracked`.
+  DenseSet<llvm::Instruction *> trackedLoads;
 
   /// Fills in that `Subscript`, which lasts until the next. Null for none.
   llvm::Value *getSubscript(llvm::Instruction &access);
@@ -67,6 +69,9 @@ constexpr StringLiteral infoTableName = "gpulsp.accesses";
 
 /// Checks each load, store and atomic, and watches loops that wait for memory.
 void hookAccesses(HookBuilder &builder);
+
+/// Has each call of `axisMarker` call `hook`, if its access leaves the axis.
+void hookAxes(llvm::Module &module, StringRef hook, SiteTable &sites);
 
 /// What replaces the call of a tensor-core intrinsic, or null if the simulator
 /// lacks it. `name` is what follows `llvm.nvvm.`.

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "passes/Lowering/AxisMarkers.h"
 #include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Accesses.h"
@@ -23,10 +24,7 @@ using llvm::StringRef;
 
 void mlir::gpulsp::keepHostLoads(ModuleOp module) {
   ImplicitLocOpBuilder builder(module.getLoc(), module.getBodyRegion());
-  auto use = LLVM::LLVMFuncOp::create(
-      builder, useMarker,
-      LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(module.getContext()),
-                                  {}, /*isVarArg=*/true));
+  auto use = declareMarker(builder, useMarker);
   auto keep = [&](Operation *op) {
     if (op->getNumResults() != 1 || op->getNumRegions() ||
         !hasSingleEffect<MemoryEffects::Read>(op) ||

@@ -17,7 +17,8 @@ static Instruction *findAwaitedAccess(const llvm::Loop &loop) {
   llvm::SetVector<Instruction *> decisive;
   for (llvm::BasicBlock *block : loop.blocks())
     for (Instruction &instruction : *block) {
-      if (isSubscriptMarker(instruction) || getFenceFlags(instruction))
+      if (isSubscriptMarker(instruction) || getFenceFlags(instruction) ||
+          getCalleeName(instruction).ends_with("Taint"))
         continue;
       if (auto *call = dyn_cast<llvm::CallInst>(&instruction)) {
         if (!call->doesNotAccessMemory() &&

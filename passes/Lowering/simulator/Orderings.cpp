@@ -70,7 +70,8 @@ static bool givesBranchesMeaning(Instruction &other, llvm::LoadInst &load) {
 }
 
 /// A volatile load waits for a flag if it reads one place again and again,
-/// decides when a loop ends, or decides a branch beside a fence or an atomic.
+/// decides when a loop ends, or decides a branch: alone, or beside a fence or
+/// an atomic.
 static bool polls(llvm::LoadInst &load, const llvm::LoopInfo &loops) {
   const llvm::Loop *around = loops.getLoopFor(load.getParent());
   if (around && around->isLoopInvariant(load.getPointerOperand()) &&
@@ -78,11 +79,13 @@ static bool polls(llvm::LoadInst &load, const llvm::LoopInfo &loops) {
         return isa<llvm::StoreInst>(user);
       }))
     return true;
+  bool isData = flowsInto(
+      load, [](Instruction &user) { return user.mayReadOrWriteMemory(); });
   return flowsInto(load, [&](Instruction &user) {
     if (!user.isTerminator())
       return false;
     const llvm::Loop *loop = loops.getLoopFor(user.getParent());
-    return (loop && loop->isLoopExiting(user.getParent())) ||
+    return !isData || (loop && loop->isLoopExiting(user.getParent())) ||
            llvm::any_of(llvm::instructions(load.getFunction()),
                         [&](Instruction &other) {
                           return givesBranchesMeaning(other, load);

@@ -170,6 +170,8 @@ static LogicalResult instrument(llvm::Module &module,
       simplifyInstructions(function);
   runLLVMPasses(module, "function(loop-simplify)");
   eraseCalls(module, useMarker);
+  if (llvm::Function *marker = module.getFunction(axisMarker))
+    marker->setDoesNotAccessMemory();
   for (KernelInfo *kernel : kernels)
     kernel->accesses = summarizeAccesses(*module.getFunction(kernel->name));
   redirectSharedArrays(module, kernels, sites);
@@ -179,7 +181,7 @@ static LogicalResult instrument(llvm::Module &module,
     if (function.isDeclaration())
       continue;
     HookBuilder builder(function, sites);
-    SmallVector<TaintCheck> checks = trackAbsentLanes(builder);
+    SmallVector<TaintCheck> checks = trackUndefinedValues(builder);
     // They move last, so that each round still starts with a new array.
     SmallVector<llvm::AllocaInst *> reusable = findReusableSlots(function);
     hookAccesses(builder);
@@ -187,6 +189,7 @@ static LogicalResult instrument(llvm::Module &module,
     isValid &= succeeded(hookIntrinsics(builder));
     guardChecks(checks);
   }
+  hookAxes(module, "gpulspReportAxis", sites);
   // Only what is really needed after a barrier is to be kept for then.
   if (isValid)
     runLLVMPasses(module, "function(early-cse,adce)");

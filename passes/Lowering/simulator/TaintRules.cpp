@@ -10,7 +10,7 @@ using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::isa;
 
-static unsigned countMembers(llvm::Type *aggregate) {
+unsigned mlir::gpulsp::countMembers(llvm::Type *aggregate) {
   return aggregate->isArrayTy() ? aggregate->getArrayNumElements()
                                 : aggregate->getStructNumElements();
 }

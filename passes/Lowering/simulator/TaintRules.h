@@ -7,8 +7,10 @@
 
 namespace mlir::gpulsp {
 
+unsigned countMembers(llvm::Type *aggregate);
+
 /// Builds masks. The mask of a value has its shape, in integers, and the bits
-/// set that depend on an absent lane.
+/// set that are undefined.
 class TaintRules {
 public:
   TaintRules(llvm::IRBuilder<> &builder, const llvm::DataLayout &layout)

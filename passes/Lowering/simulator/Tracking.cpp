@@ -1,4 +1,4 @@
-//===- Tracking.cpp - Following values from absent lanes ------------------===//
+//===- Tracking.cpp - Following undefined values --------------------------===//
 
 #include "passes/Lowering/simulator/Tracking.h"
 #include "passes/Lowering/StackSlots.h"
@@ -50,16 +50,16 @@ private:
   void forEachChunk(Value *address, llvm::Type *type,
                     llvm::function_ref<void(Value *, Value *, unsigned)> visit);
   llvm::Type *getStoredMaskType(llvm::Type *type);
-  Shadow loadShadow(llvm::LoadInst &load);
-  void storeShadow(llvm::StoreInst &store);
+  void forEachMember(Value *address, llvm::Type *aggregate,
+                     llvm::function_ref<void(Value *, unsigned)> visit);
+  Shadow loadShadow(Value *address, llvm::Type *type);
+  void storeShadow(Value *address, Shadow shadow);
 
   HookBuilder &builder;
   const llvm::DataLayout &layout;
   TaintRules rules;
 
-  /// The addresses in each private array that holds no tracked value so far.
-  SmallVector<Addresses, 0> cleanArrays;
-  /// Those in the other arrays, and those in the arguments of `vprintf`.
+  /// The addresses in private arrays, and those in the arguments of `vprintf`.
   Addresses trackedAddresses, printed;
   llvm::SetVector<Value *> tracked;
 
@@ -94,8 +94,16 @@ void Tracker::findArrays() {
         }))
       printed.insert_range(findAddressesIn(*array));
     else
-      cleanArrays.push_back(findAddressesIn(*array));
+      trackedAddresses.insert_range(findAddressesIn(*array));
   }
+  for (Value *address : trackedAddresses)
+    for (llvm::User *user : address->users())
+      if (auto *load = dyn_cast<llvm::LoadInst>(user);
+          load && load->getFunction() == &builder.function &&
+          !load->use_empty()) {
+        tracked.insert(load);
+        builder.trackedLoads.insert(load);
+      }
 }
 
 void Tracker::trackUser(llvm::Use &use) {
@@ -107,21 +115,6 @@ void Tracker::trackUser(llvm::Use &use) {
   if (onlyComputes(*user) ||
       (matchWarpCall(*user) && !user->getType()->isVoidTy()))
     tracked.insert(user);
-
-  auto *store = dyn_cast<llvm::StoreInst>(user);
-  if (!store || store->getValueOperand() != use.get())
-    return;
-  for (Addresses &array : cleanArrays) {
-    if (!array.contains(store->getPointerOperand()))
-      continue;
-    for (Value *address : array.takeVector()) {
-      trackedAddresses.insert(address);
-      for (llvm::User *access : address->users())
-        if (auto *load = dyn_cast<llvm::LoadInst>(access);
-            load && load->getFunction() == &builder.function)
-          tracked.insert(load);
-    }
-  }
 }
 
 void Tracker::findTracked() {
@@ -135,8 +128,7 @@ void Tracker::findTracked() {
         op == "gpu.shuffle" || !op.starts_with("gpu."))
       tracked.insert(&instruction);
   }
-  if (!tracked.empty())
-    findArrays();
+  findArrays();
   // NOLINTNEXTLINE(modernize-loop-convert): it grows.
   for (size_t i = 0; i < tracked.size(); ++i)
     for (llvm::Use &use : tracked[i]->uses())
@@ -216,45 +208,69 @@ void Tracker::forEachChunk(
           builder.getInt32(std::min(bytes - done, 8u)), done * 8);
 }
 
-Tracker::Shadow Tracker::loadShadow(llvm::LoadInst &load) {
-  llvm::Type *stored = getStoredMaskType(load.getType());
-  llvm::Type *wide = builder.getInt64Ty();
-  Value *mask = llvm::Constant::getNullValue(stored);
+/// Visits the address and the index of each member, and so leaves out padding.
+void Tracker::forEachMember(Value *address, llvm::Type *aggregate,
+                            llvm::function_ref<void(Value *, unsigned)> visit) {
+  for (unsigned i = 0; i < countMembers(aggregate); ++i)
+    visit(builder.CreateConstGEP2_32(aggregate, address, 0, i), i);
+}
+
+/// `type` is that of the mask.
+Tracker::Shadow Tracker::loadShadow(Value *address, llvm::Type *type) {
   Value *origin = builder.getInt32(0);
-  forEachChunk(load.getPointerOperand(), load.getType(),
-               [&](Value *address, Value *bytes, unsigned firstBit) {
-                 Value *taint = builder.callHook(
-                     "gpulspLoadTaint", llvm::StructType::get(wide, wide),
-                     {address, bytes});
-                 Value *bits = builder.CreateExtractValue(taint, 0);
-                 mask = builder.CreateOr(
-                     builder.CreateShl(builder.CreateZExtOrTrunc(bits, stored),
-                                       firstBit),
-                     mask);
-                 origin = builder.CreateSelect(
-                     builder.CreateIsNull(bits), origin,
-                     builder.CreateTrunc(builder.CreateExtractValue(taint, 1),
-                                         origin->getType()));
-               });
-  llvm::Type *type = rules.getMaskType(load.getType());
+  if (type->isAggregateType()) {
+    Value *mask = llvm::Constant::getNullValue(type);
+    forEachMember(address, type, [&](Value *member, unsigned index) {
+      Shadow part = loadShadow(
+          member, llvm::ExtractValueInst::getIndexedType(type, index));
+      mask = builder.CreateInsertValue(mask, part.mask, index);
+      origin =
+          builder.CreateSelect(rules.isTainted(part.mask), part.origin, origin);
+    });
+    return {mask, origin};
+  }
+
+  llvm::Type *stored = getStoredMaskType(type), *wide = builder.getInt64Ty();
+  Value *mask = llvm::Constant::getNullValue(stored);
+  forEachChunk(
+      address, type, [&](Value *chunk, Value *bytes, unsigned firstBit) {
+        Value *taint = builder.callHook("gpulspLoadTaint",
+                                        llvm::StructType::get(wide, wide),
+                                        {builder.getSite(), chunk, bytes});
+        Value *bits = builder.CreateExtractValue(taint, 0);
+        mask = builder.CreateOr(
+            builder.CreateShl(builder.CreateZExtOrTrunc(bits, stored),
+                              firstBit),
+            mask);
+        origin = builder.CreateSelect(
+            builder.CreateIsNull(bits), origin,
+            builder.CreateTrunc(builder.CreateExtractValue(taint, 1),
+                                origin->getType()));
+      });
   return {llvm::CastInst::isBitCastable(stored, type)
               ? builder.CreateBitCast(mask, type)
               : rules.fill(type, rules.isTainted(mask)),
           origin};
 }
 
-void Tracker::storeShadow(llvm::StoreInst &store) {
-  llvm::Type *type = store.getAccessType(), *stored = getStoredMaskType(type);
-  Shadow shadow = getShadow(store.getValueOperand());
-  Value *mask = llvm::CastInst::isBitCastable(shadow.mask->getType(), stored)
+void Tracker::storeShadow(Value *address, Shadow shadow) {
+  llvm::Type *type = shadow.mask->getType();
+  if (type->isAggregateType())
+    return forEachMember(address, type, [&](Value *member, unsigned index) {
+      storeShadow(member, {builder.CreateExtractValue(shadow.mask, index),
+                           shadow.origin});
+    });
+
+  llvm::Type *stored = getStoredMaskType(type);
+  Value *mask = llvm::CastInst::isBitCastable(type, stored)
                     ? builder.CreateBitCast(shadow.mask, stored)
                     : rules.fill(stored, rules.isTainted(shadow.mask));
-  forEachChunk(store.getPointerOperand(), type,
-               [&](Value *address, Value *bytes, unsigned firstBit) {
+  forEachChunk(address, type,
+               [&](Value *chunk, Value *bytes, unsigned firstBit) {
                  Value *bits = builder.CreateZExtOrTrunc(
                      builder.CreateLShr(mask, firstBit), builder.getInt64Ty());
                  builder.callHook("gpulspStoreTaint", nullptr,
-                                  {address, bytes, bits, shadow.origin});
+                                  {chunk, bytes, bits, shadow.origin});
                });
 }
 
@@ -271,12 +287,13 @@ void Tracker::visit(Instruction &instruction) {
   } else if (auto *load = dyn_cast<llvm::LoadInst>(&instruction)) {
     check(load->getPointerOperand(), TaintUse::Address);
     if (isTracked)
-      shadows[load] = loadShadow(*load);
+      shadows[load] = loadShadow(load->getPointerOperand(),
+                                 rules.getMaskType(load->getType()));
   } else if (auto *store = dyn_cast<llvm::StoreInst>(&instruction)) {
     Value *address = store->getPointerOperand();
     check(address, TaintUse::Address);
     if (trackedAddresses.contains(address))
-      storeShadow(*store);
+      storeShadow(address, getShadow(store->getValueOperand()));
     else
       check(store->getValueOperand(),
             printed.contains(address) ? TaintUse::Print : TaintUse::Store);
@@ -326,7 +343,8 @@ SmallVector<TaintCheck> Tracker::instrument() {
   return checks;
 }
 
-SmallVector<TaintCheck> mlir::gpulsp::trackAbsentLanes(HookBuilder &builder) {
+SmallVector<TaintCheck>
+mlir::gpulsp::trackUndefinedValues(HookBuilder &builder) {
   Tracker tracker(builder);
   tracker.findTracked();
   return tracker.instrument();

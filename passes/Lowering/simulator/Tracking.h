@@ -1,4 +1,4 @@
-//===- Tracking.h - Following values from absent lanes --------------------===//
+//===- Tracking.h - Following undefined values ----------------------------===//
 
 #ifndef GPULSP_PASSES_LOWERING_SIMULATOR_TRACKING_H
 #define GPULSP_PASSES_LOWERING_SIMULATOR_TRACKING_H
@@ -13,8 +13,10 @@ struct TaintCheck {
 };
 
 /// Computes the taint of each value that may come of one of the kernel's own
-/// shuffles, and checks its uses. Adds nothing to a function without those.
-[[nodiscard]] SmallVector<TaintCheck> trackAbsentLanes(HookBuilder &builder);
+/// shuffles or of its private memory, and checks its uses. Adds nothing to a
+/// function without those.
+[[nodiscard]] SmallVector<TaintCheck>
+trackUndefinedValues(HookBuilder &builder);
 
 /// Lets each check report only if its value is tainted. This comes last, since
 /// it splits the blocks by which accesses and loops are recognized.

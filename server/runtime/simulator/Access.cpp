@@ -99,7 +99,7 @@ char *gpulspAtomicBegin(const AccessInfo *stated, char *address, uint32_t round,
                         const Subscript *subscript, const char *expected) {
   Thread &thread = *currentThread;
   if (stated->flags & Writes)
-    thread.letPollersLook(stated->site, address);
+    thread.letPollersLook(*stated, address);
   makeRoom(*stated);
   AccessInfo info = *stated;
   if (expected && !holds(address, expected, info.bytes))

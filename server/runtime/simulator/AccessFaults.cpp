@@ -4,17 +4,11 @@
 #include "server/runtime/simulator/Findings.h"
 #include "server/runtime/simulator/Intrinsics.h"
 #include "server/runtime/simulator/PendingAccess.h"
+#include "server/runtime/simulator/PrivateMemory.h"
 #include <cstring>
 
 using namespace mlir::gpulsp;
 using namespace mlir::gpulsp::runtime;
-
-bool PendingAccess::isPrivate(const char *first, size_t size) const {
-  return std::ranges::any_of(thread.privateArrays, [&](std::span<char> array) {
-    size_t offset = first - array.data();
-    return offset <= array.size() && size <= array.size() - offset;
-  });
-}
 
 /// Whether an address that is in no buffer was yet not meant for the host's
 /// memory. Without a subscript, only its neighbourhood can tell.
@@ -70,7 +64,7 @@ char *PendingAccess::fault() {
     });
   else if (!isInBounds(subscript))
     report("out-of-bounds", 0, [] { return " is out of bounds"; });
-  else if (buffer || isPrivate(base, 0) || isStray())
+  else if (buffer || isPrivate(thread, base, 0) || isStray())
     report("out-of-bounds", 0,
            [] { return " is outside the memory that was allocated"; });
   else
@@ -117,35 +111,20 @@ void PendingAccess::checkUnwritten(const Buffer &buffer) {
   });
 }
 
-/// Where the flags of these private bytes end.
-static size_t findEndOfFlags(const Thread &thread, const char *data,
-                             size_t bytes) {
-  std::span<char> frame = thread.block->getFrame(thread);
-  if (size_t offset = data - frame.data(); offset < frame.size())
-    return offset + bytes;
-  return frame.size() + (static_cast<char *>(thread.stack.sp) - data);
-}
-
-/// As `gpulspAddPrivateArray`, and has the reads of the array checked.
-extern "C" void gpulspDeclareArray(char *data, uint64_t bytes) {
-  gpulspAddPrivateArray(data, bytes);
-  Thread &thread = *currentThread;
-  size_t end = findEndOfFlags(thread, data, bytes);
-  thread.unwritten.resize(std::max(thread.unwritten.size(), end));
-  std::fill_n(thread.unwritten.begin() + (end - bytes), bytes, true);
-}
-
 void PendingAccess::checkPrivate() {
-  size_t end = findEndOfFlags(thread, address, info.bytes);
-  if (end > thread.unwritten.size())
-    return;
-  std::span flags = std::span(thread.unwritten).first(end).last(info.bytes);
-  if (info.flags & Reads && std::ranges::count(flags, true))
+  std::span flags = getUnwrittenFlags(thread, address, info.bytes);
+  if (info.flags & Reads && !info.isTracked && std::ranges::count(flags, true))
     report("uninitialized-read", 0, [] {
       return " reads private memory that its thread has not written";
     });
   if (info.flags & Writes)
     std::ranges::fill(flags, false);
+}
+
+extern "C" void gpulspReportAxis(SiteId site, int64_t axis, int64_t first,
+                                 int64_t last, int64_t size, int64_t isParent) {
+  reportAccess("out-of-bounds", site,
+               describeAxis(axis, first, last, size, isParent));
 }
 
 extern "C" void gpulspCheckAlignment(SiteId site, char *address,

@@ -55,12 +55,28 @@ void Thread::repeatWait(SiteId where) {
     waitAsPoller(*this, State::Spinning, where);
 }
 
-void Thread::letPollersLook(SiteId where, const char *address) {
-  auto &flags = block->core.polledFlags;
-  if (auto found = flags.find(address);
-      found != flags.end() && std::exchange(found->second.isNew, false)) {
+void Thread::letPollersLook(const AccessInfo &access, const char *address) {
+  auto pause = [&] {
     block->numIdlePolls = maxIdlePolls;
-    wait(State::Paused, where);
+    wait(State::Paused, access.site);
+  };
+  Core &core = block->core;
+  const Launch &launch = block->launch;
+  if (auto polled = core.polledFlags.find(address);
+      polled != core.polledFlags.end()) {
+    if (std::exchange(polled->second.isNew, false))
+      pause();
+    return;
+  }
+  // Those that will poll may not have begun. Once a launch, all blocks may.
+  if (access.flags & UsesResult || !hidesOwnRelease(*this, address) ||
+      std::exchange(core.launchThatAwaitedPollers, launch.number) ==
+          launch.number)
+    return;
+  for (int idleTurns = 0; idleTurns < 2 && hidesOwnRelease(*this, address);) {
+    int64_t numStarted = launch.numStarted;
+    pause();
+    idleTurns = launch.numStarted == numStarted ? idleTurns + 1 : 0;
   }
 }
 

@@ -45,7 +45,7 @@ struct alignas(64) Thread {
   /// These two enclose a strong access. Waiting threads get to see each value
   /// of their flag, and none runs ahead before the others have looked.
   /// Otherwise they would acquire more than their waits ask for.
-  void letPollersLook(SiteId where, const char *address);
+  void letPollersLook(const AccessInfo &access, const char *address);
   void finishStrongAccess(const AccessInfo &access, const char *address,
                           bool changes);
   [[noreturn]] void exit();

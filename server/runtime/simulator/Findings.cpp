@@ -52,6 +52,14 @@ std::string runtime::describeSite(SiteId site) {
   return place.line ? concat(place.op, " on line ", place.line) : place.op;
 }
 
+std::string runtime::describeAxis(int64_t axis, int64_t first, int64_t last,
+                                  int64_t size, bool isParent) {
+  return concat("is out of bounds: it reaches index ",
+                first < 0 || first >= size ? first : last, " of axis ", axis,
+                isParent ? " of the memref that it has a subview of" : "",
+                ", whose size is ", size);
+}
+
 void runtime::reportAccess(const char *code, SiteId site,
                            const std::string &what) {
   Block &block = *currentThread->block;

@@ -29,6 +29,10 @@ void reportMisaligned(SiteId site, const char *what, uint64_t value,
 /// Counts a fault of the running thread, as `OP by THREAD WHAT`.
 void reportAccess(const char *code, SiteId site, const std::string &what);
 
+/// `is out of bounds: ...`, for indices from `first` to `last`.
+std::string describeAxis(int64_t axis, int64_t first, int64_t last,
+                         int64_t size, bool isParent);
+
 /// `memref.store on line 12`.
 std::string describeSite(SiteId site);
 

@@ -208,15 +208,6 @@ char *gpulspGetSharedArray(uint32_t index) {
 }
 
 /// Zeroes the array, so that reading it too early is repeatable.
-void gpulspAddPrivateArray(char *data, uint64_t bytes) {
-  // What it overlaps belonged to a call that is over.
-  std::erase_if(currentThread->privateArrays, [&](std::span<char> array) {
-    return array.data() < data + bytes && data < array.data() + array.size();
-  });
-  currentThread->privateArrays.emplace_back(data, bytes);
-  std::memset(data, 0, bytes);
-}
-
 char *gpulspAllocate(SiteId site, uint64_t bytes) {
   Block &block = *currentThread->block;
   block.requireOrder();

@@ -111,6 +111,7 @@ struct Core {
     bool isNew;
   };
   std::unordered_map<const char *, PolledFlag> polledFlags = {};
+  uint64_t launchThatAwaitedPollers = 0;
   bool hasHung = false;
   /// An access that called off the attempt, since it would split cells.
   struct {

@@ -213,6 +213,24 @@ static void checkMatrix(SiteId site, const Fragment &fragment,
   }
 }
 
+/// Meets the other lanes of a `wmma` load or store, which must all agree.
+static void checkSamePlace(SiteId site, char *matrix, uint32_t stride) {
+  using Place = std::pair<char *, uint32_t>;
+  Place own(matrix, stride);
+  Thread &thread = *currentThread;
+  thread.operands = &own;
+  thread.meetWarp(site, ~0u, [](std::span<Thread> warp, uint32_t lanes) {
+    Place first = *static_cast<Place *>(warp[std::countr_zero(lanes)].operands);
+    for (Thread &lane : warp)
+      if (lanes >> lane.getLane() & 1)
+        lane.result = *static_cast<Place *>(lane.operands) != first;
+  });
+  if (thread.result)
+    reportAccess(
+        "invalid-lane", site,
+        "has another address or stride than the first lane of its warp");
+}
+
 /// Calls `access` with the address of each of this lane's elements, its
 /// offset in the fragment, and its size. Elements below a byte go together.
 template <typename Access>
@@ -220,10 +238,7 @@ static void forEachElement(SiteId site, const Fragment &fragment, char *matrix,
                            uint32_t stride, bool isColumnMajor, Access access) {
   Thread &thread = *currentThread;
   checkMatrix(site, fragment, matrix, stride);
-  auto meet = [&] {
-    thread.meetWarp(site, ~0u, [](std::span<Thread>, uint32_t) {});
-  };
-  meet();
+  checkSamePlace(site, matrix, stride);
   // How hardware spreads these accesses is not known, so they are not counted.
   thread.isInStep = false;
   size_t bits = fragment.element.bits, step = std::max<size_t>(8 / bits, 1);
@@ -232,7 +247,7 @@ static void forEachElement(SiteId site, const Fragment &fragment, char *matrix,
     size_t at = isColumnMajor ? column * stride + row : row * stride + column;
     access(matrix + at * bits / 8, e * bits / 8, (bits + 7) / 8);
   }
-  meet();
+  thread.meetWarp(site, ~0u, [](std::span<Thread>, uint32_t) {});
 }
 
 void runtime::multiplyMatrices(SiteId site, Multiplication operands) {

@@ -2,6 +2,7 @@
 
 #include "server/runtime/simulator/PendingAccess.h"
 #include "server/runtime/Text.h"
+#include "server/runtime/simulator/PrivateMemory.h"
 #include "server/runtime/simulator/Trace.h"
 #include <cstring>
 
@@ -32,7 +33,7 @@ void PendingAccess::openWindow(const Route &route) {
 char *PendingAccess::findRoute(Route &route) {
   if (!isInBounds(subscript))
     return fault();
-  if (isPrivate(address, info.bytes)) {
+  if (isPrivate(thread, address, info.bytes)) {
     checkPrivate();
     return address;
   }

@@ -30,7 +30,6 @@ private:
   void splitCells(Buffer &buffer);
   void openWindow(const Route &route);
 
-  bool isPrivate(const char *first, size_t size) const;
   void checkPrivate();
   bool isStray() const;
   char *fault();

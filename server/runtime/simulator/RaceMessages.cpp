@@ -51,7 +51,9 @@ std::string RaceCheck::describeCure() const {
   }
   if (!cures.empty())
     return "; " + joinWith(cures, ", and ");
-  return areStrong ? "; being volatile orders nothing" : "";
+  return areStrong ? "; being volatile orders nothing; if either value will "
+                     "do, load atomically"
+                   : "";
 }
 
 void RaceCheck::report(const std::function<std::string()> &subject) const {

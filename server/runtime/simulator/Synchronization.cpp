@@ -196,8 +196,11 @@ void runtime::synchronizeThrough(Thread &thread, const AccessInfo &info,
   if (info.flags & UsesResult)
     forEachScope(
         [&](Scope scope, PointId point) { access.observe(scope, point); });
+  chain.unseenReleaser.reset();
   if (!(info.flags & Writes))
     return;
+  if (info.flags & Releases || thread.knowledge.released.front())
+    chain.unseenReleaser = thread.id;
   if ((changes && !(info.flags & IsUpdate)) || access.tooNarrow)
     std::erase_if(chain.points, [&](const auto &entry) {
       auto [scope, group] = entry.first;
@@ -209,6 +212,15 @@ void runtime::synchronizeThrough(Thread &thread, const AccessInfo &info,
   chain.block = block.number;
   chain.scope = own;
   chain.site = info.site;
+}
+
+bool runtime::hidesOwnRelease(const Thread &thread, const char *address) {
+  Block &block = *thread.block;
+  for (Publications *chains : {&block.publications, &block.core.publications})
+    if (auto found = chains->find(address); found != chains->end())
+      return found->second.block == block.number &&
+             found->second.unseenReleaser == thread.id;
+  return false;
 }
 
 PointId runtime::acquireOnHost(Core &core, PointId before,

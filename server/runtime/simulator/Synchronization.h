@@ -38,6 +38,8 @@ struct Chain {
   uint32_t block = 0;
   Scope scope;
   SiteId site;
+  /// The thread of that block, if it released and nothing has read it since.
+  std::optional<uint32_t> unseenReleaser;
 };
 using Publications = std::unordered_map<const char *, Chain>;
 
@@ -60,6 +62,10 @@ private:
 
 /// `bar.warp.sync`.
 void orderLanes(std::span<Thread> warp, uint32_t lanes);
+
+/// Whether a store of `thread` would replace a release of its own that nothing
+/// has read.
+bool hidesOwnRelease(const Thread &thread, const char *address);
 
 /// What the host follows, beside `before`, after a strong read of `address`.
 PointId acquireOnHost(Core &core, PointId before, const char *address);

@@ -1,9 +1,10 @@
-//===- Taints.cpp - Values that come of an absent lane --------------------===//
+//===- Taints.cpp - Undefined values --------------------------------------===//
 
 #include "server/runtime/simulator/Taints.h"
 #include "server/runtime/Text.h"
 #include "server/runtime/simulator/Block.h"
 #include "server/runtime/simulator/Findings.h"
+#include "server/runtime/simulator/PrivateMemory.h"
 #include <unordered_map>
 
 using namespace mlir::gpulsp;
@@ -11,12 +12,13 @@ using namespace mlir::gpulsp::runtime;
 
 namespace {
 struct Origin {
-  uint32_t lane : 5, isInMask : 1, site : 26;
+  uint32_t lane : 5, isInMask : 1, isLoad : 1, site : 25;
 };
 } // namespace
 
 Taint Taint::ofAbsentLane(SiteId site, unsigned lane, bool isInMask) {
-  return {UINT32_MAX, std::bit_cast<uint32_t>(Origin{lane, isInMask, site})};
+  return {UINT32_MAX,
+          std::bit_cast<uint32_t>(Origin{lane, isInMask, false, site})};
 }
 
 /// Only threads that have had a taint are in it.
@@ -88,24 +90,36 @@ void gpulspUseTainted(SiteId site, TaintUse use, uint32_t packedOrigin) {
     return;
   block.requireOrder();
   auto origin = std::bit_cast<Origin>(packedOrigin);
-  addFinding("invalid-lane", origin.site, site, [&] {
-    const std::string &op = getManifest().sites[origin.site].op;
-    std::string cause =
-        op == "gpu.shuffle" && !origin.isInMask
-            ? " has no result in the lanes beyond its width"
-            : concat(" reads lane ", unsigned(origin.lane), ", which ",
-                     origin.isInMask ? "has exited or was never launched"
-                                     : "is not in its mask");
-    return concat(op, cause, ", and ", describeSite(site), " by ",
-                  block.describe(block.number, currentThread->id), ' ',
-                  verbs[size_t(use)], " a value that depends on it");
-  });
+  addFinding(
+      origin.isLoad ? "uninitialized-read" : "invalid-lane", origin.site, site,
+      [&] {
+        const std::string &op = getManifest().sites[origin.site].op;
+        std::string cause =
+            origin.isLoad
+                ? " reads private memory that its thread has not written"
+            : op == "gpu.shuffle" && !origin.isInMask
+                ? " has no result in the lanes beyond its width"
+                : concat(" reads lane ", unsigned(origin.lane), ", which ",
+                         origin.isInMask ? "has exited or was never launched"
+                                         : "is not in its mask");
+        return concat(op, cause, ", and ", describeSite(site), " by ",
+                      block.describe(block.number, currentThread->id), ' ',
+                      verbs[size_t(use)], " a value that depends on it");
+      });
 }
 
-Taint gpulspLoadTaint(const char *address, uint32_t bytes) {
-  auto found = taintsOfThreads.find(currentThread);
-  return found == taintsOfThreads.end() ? Taint()
-                                        : found->second.get(address, bytes);
+Taint gpulspLoadTaint(SiteId site, const char *address, uint32_t bytes) {
+  Thread &thread = *currentThread;
+  if (!isPrivate(thread, address, bytes))
+    return {};
+  Taint taint = {0, std::bit_cast<uint32_t>(Origin{0, false, true, site})};
+  for (unsigned shift = 0;
+       char flag : getUnwrittenFlags(thread, address, bytes))
+    taint.bits |= uint64_t(flag ? 0xff : 0) << std::exchange(shift, shift + 8);
+  if (auto found = taintsOfThreads.find(&thread);
+      found != taintsOfThreads.end())
+    taint |= found->second.get(address, bytes);
+  return taint;
 }
 
 void gpulspStoreTaint(const char *address, uint32_t bytes, uint64_t bits,

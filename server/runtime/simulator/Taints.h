@@ -1,8 +1,9 @@
-//===- Taints.h - Values that come of an absent lane ----------------------===//
+//===- Taints.h - Undefined values ----------------------------------------===//
 //
-// What a shuffle reads from an absent lane is undefined, which does no harm
-// while the kernel discards it. So such a value is tainted, as is all that is
-// computed from it, and only its use is a fault.
+// What a shuffle reads from an absent lane is undefined, as is unwritten
+// private memory. That does no harm while the kernel discards it. So such a
+// value is tainted, as is all that is computed from it, and only its use is a
+// fault.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +16,7 @@
 
 namespace mlir::gpulsp::runtime {
 
-/// The bits of a value that depend on an absent lane.
+/// The bits of a value that are undefined.
 struct Taint {
   /// The taint of what the shuffle at `site` reads from `lane`.
   static Taint ofAbsentLane(SiteId site, unsigned lane, bool isInMask);
@@ -30,7 +31,7 @@ struct Taint {
   }
 
   uint64_t bits;
-  /// One of the shuffles and lanes that they come from.
+  /// One of the loads, or shuffles and lanes, that they come from.
   uint32_t origin;
 };
 
@@ -62,7 +63,7 @@ extern "C" {
 /// Reports that the running thread uses a tainted value at `site`.
 void gpulspUseTainted(uint32_t site, mlir::gpulsp::TaintUse use,
                       uint32_t origin);
-mlir::gpulsp::runtime::Taint gpulspLoadTaint(const char *address,
+mlir::gpulsp::runtime::Taint gpulspLoadTaint(uint32_t site, const char *address,
                                              uint32_t bytes);
 void gpulspStoreTaint(const char *address, uint32_t bytes, uint64_t bits,
                       uint32_t origin);
