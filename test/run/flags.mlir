@@ -190,3 +190,39 @@ func.func @clears(%count: memref<1xi32>) {
   }
   return
 }
+
+// The first holder of a lock is slow, so that its whole block queues. The other
+// blocks must not join that queue.
+// RUN: %{clean} queue 2>&1 | FileCheck %s --check-prefix=QUEUE
+// QUEUE: %count: 1xindex = [85535]
+func.func @queue(%count: memref<1xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c256 = arith.constant 256 : index
+  %c20000 = arith.constant 20000 : index
+  %zero = arith.constant 0 : i32
+  %lock = gpu.alloc () : memref<1xi32>
+  gpu.memset %lock, %zero : memref<1xi32>, i32
+  memref.store %c0, %count[%c0] : memref<1xindex>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c256, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c256, %sy = %c1, %sz = %c1) {
+    %one = arith.constant 1 : i32
+    scf.while : () -> () {
+      %old = memref.atomic_rmw assign %one, %lock[%c0] : (i32, memref<1xi32>) -> i32
+      %is_held = arith.cmpi ne, %old, %zero : i32
+      scf.condition(%is_held)
+    } do {
+      scf.yield
+    }
+    %id = gpu.global_id x
+    %is_first = arith.cmpi eq, %id, %c0 : index
+    %rounds = arith.select %is_first, %c20000, %c1 : index
+    scf.for %i = %c0 to %rounds step %c1 {
+      %value = memref.load %count[%c0] : memref<1xindex>
+      %more = arith.addi %value, %c1 : index
+      memref.store %more, %count[%c0] : memref<1xindex>
+    }
+    %held = memref.atomic_rmw assign %zero, %lock[%c0] : (i32, memref<1xi32>) -> i32
+    gpu.terminator
+  }
+  return
+}

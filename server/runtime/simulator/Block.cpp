@@ -64,8 +64,10 @@ void Thread::letPollersLook(const AccessInfo &access, const char *address) {
   const Launch &launch = block->launch;
   if (auto polled = core.polledFlags.find(address);
       polled != core.polledFlags.end()) {
-    if (std::exchange(polled->second.isNew, false))
+    if (std::exchange(polled->second.isNew, false)) {
+      core.isTakingTurns = true;
       pause();
+    }
     return;
   }
   // Those that will poll may not have begun. Once a launch, all blocks may.
@@ -92,6 +94,7 @@ void Thread::finishStrongAccess(const AccessInfo &access, const char *address,
   flag = address;
   if (std::exchange(isPolling, false) && polled != flags.end() &&
       !(access.flags & Writes)) {
+    block->core.isTakingTurns = true;
     block->numIdlePolls = maxIdlePolls;
     return waitAsPoller(*this, State::Paused, access.site);
   }

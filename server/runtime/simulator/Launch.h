@@ -112,6 +112,8 @@ struct Core {
   };
   std::unordered_map<const char *, PolledFlag> polledFlags = {};
   uint64_t launchThatAwaitedPollers = 0;
+  /// A thread has paused only so that others see a flag.
+  bool isTakingTurns = false;
   bool hasHung = false;
   /// An access that called off the attempt, since it would split cells.
   struct {

@@ -266,6 +266,7 @@ void Simulator::runInOrder() {
   // The host may have written what a block is waiting for.
   ++core.numChanges;
   std::list<Block> spare;
+  int64_t numTurns = 0;
   for (bool canGoOn = true; canGoOn;) {
     uint64_t changesBefore = core.numChanges;
     canGoOn = false;
@@ -280,6 +281,14 @@ void Simulator::runInOrder() {
       return false;
     });
 
+    // More blocks would only lengthen the queue for a lock. But turns that
+    // never end may be waiting for one.
+    if (std::exchange(core.isTakingTurns, false) &&
+        ++numTurns < 8 * numThreads) {
+      canGoOn = true;
+      continue;
+    }
+    numTurns = 0;
     if (!starting.empty() && numThreads < maxLiveThreads &&
         numStacks < maxStacks) {
       Launch &launch = *starting.front();

@@ -199,7 +199,9 @@ void runtime::synchronizeThrough(Thread &thread, const AccessInfo &info,
   chain.unseenReleaser.reset();
   if (!(info.flags & Writes))
     return;
-  if (info.flags & Releases || thread.knowledge.released.front())
+  // Taking a lock signals nothing.
+  if (!(info.flags & UsesResult) &&
+      (info.flags & Releases || thread.knowledge.released.front()))
     chain.unseenReleaser = thread.id;
   if ((changes && !(info.flags & IsUpdate)) || access.tooNarrow)
     std::erase_if(chain.points, [&](const auto &entry) {
