@@ -197,6 +197,34 @@ void Simulator::addTraffic(const Launch &launch, Core &counter) {
     traffic.add(launch.site, *launch.kernel, access, total);
 }
 
+/// Runs the blocks that no other core takes. `index` is its `Progress`.
+static void runShare(Core &core, Launch &launch, std::atomic<int64_t> &index) {
+  prepareThreadForCrash();
+  std::atomic<bool> &isCalledOff = core.attempt->isCalledOff;
+  // Neighbours share cache lines, so they stay together, unless their atomics
+  // must take turns.
+  int64_t numBlocks = launch.shape.getNumBlocks();
+  int64_t batch =
+      launch.kernel->accesses.hasStrongAccesses
+          ? 1
+          : std::clamp<int64_t>(numBlocks / 32 / core.attempt->progress.size(),
+                                1, 64);
+  Block block(core, launch);
+  for (int64_t next = 0; !isCalledOff; ++next) {
+    if (next % batch == 0)
+      next = launch.numStarted.fetch_add(batch);
+    index = next;
+    if (next >= numBlocks)
+      return;
+    core.forgetBlocks();
+    block.start(next);
+    if (block.run() == Block::Outcome::Finished && !isCalledOff)
+      ++launch.numFinished;
+    else
+      isCalledOff = true;
+  }
+}
+
 bool Simulator::runInParallel(Launch &launch) {
   int64_t numBlocks = launch.shape.getNumBlocks();
   int64_t numCores =
@@ -211,20 +239,8 @@ bool Simulator::runInParallel(Launch &launch) {
   for (int64_t i = 0; i < numCores; ++i) {
     cores.push_back({memory, launches, core.countsTraffic,
                      core.epochs.share(i, numCores), &attempt});
-    threads.emplace_back(
-        [&, &own = cores.back(), &index = attempt.progress[i].index] {
-          prepareThreadForCrash();
-          Block block(own, launch);
-          while (!attempt.isCalledOff &&
-                 (index = launch.numStarted++) < numBlocks) {
-            own.forgetBlocks();
-            block.start(index);
-            if (block.run() == Block::Outcome::Finished && !attempt.isCalledOff)
-              ++launch.numFinished;
-            else
-              attempt.isCalledOff = true;
-          }
-        });
+    threads.emplace_back(runShare, std::ref(cores.back()), std::ref(launch),
+                         std::ref(attempt.progress[i].index));
   }
   threads.clear();
 
