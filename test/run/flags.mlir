@@ -226,3 +226,40 @@ func.func @queue(%count: memref<1xindex>) {
   }
   return
 }
+
+// Unoptimized code polls through a variable.
+// RUN: %{clean} variables
+func.func @variables(%data: memref<3xindex>) {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %zero = arith.constant 0 : i32
+  %turn = gpu.alloc () : memref<1xi32>
+  gpu.memset %turn, %zero : memref<1xi32>, i32
+  %address = memref.extract_aligned_pointer_as_index %turn : memref<1xi32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %pointer = llvm.inttoptr %bits : i64 to !llvm.ptr
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c2, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %one = arith.constant 1 : i32
+    %own = arith.index_cast %bx : index to i32
+    %flag = llvm.alloca %one x !llvm.ptr : (i32) -> !llvm.ptr
+    llvm.store %pointer, %flag : !llvm.ptr, !llvm.ptr
+    %seen = memref.alloca() : memref<i32>
+    scf.while : () -> () {
+      %place = llvm.load %flag : !llvm.ptr -> !llvm.ptr
+      %now = llvm.load volatile %place : !llvm.ptr -> i32
+      memref.store %now, %seen[] : memref<i32>
+      %kept = memref.load %seen[] : memref<i32>
+      %waits = arith.cmpi ne, %kept, %own : i32
+      scf.condition(%waits)
+    } do {
+      scf.yield
+    }
+    nvvm.memory.barrier <gpu>
+    memref.store %bx, %data[%c1] : memref<3xindex>
+    nvvm.memory.barrier <gpu>
+    %next = arith.addi %own, %one : i32
+    llvm.store volatile %next, %pointer : i32, !llvm.ptr
+    gpu.terminator
+  }
+  return
+}

@@ -89,20 +89,73 @@ func.func @partly(%used: index, %out: memref<1xf32>) {
   return
 }
 
-// RUN: %sim %s --entry padding
-func.func @padding(%out: memref<1xi64>) {
+// The same on the stack, where an array is that no barrier comes after.
+// RUN: %sim %s --entry tail --arg used=2
+// RUN: %{finds} tail --arg used=3 | %{check} TAIL
+func.func @tail(%used: index, %out: memref<1xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %own = memref.alloca() : memref<4xf32>
+    %three = arith.constant dense<2.0> : vector<3xf32>
+    vector.store %three, %own[%c0] : memref<4xf32>, vector<3xf32>
+    // TAIL: .mlir:[[#@LINE+1]]:{{.*}} [uninitialized-read]
+    %all = vector.load %own[%c0] : memref<4xf32>, vector<4xf32>
+    %one = vector.extract %all[%used] : f32 from vector<4xf32>
+    memref.store %one, %out[%c0] : memref<1xf32>
+    gpu.terminator
+  }
+  return
+}
+
+// A copy of a struct may take its padding along, but not an unwritten member.
+// RUN: %sim %s --entry padding --arg fills=1
+// RUN: %{finds} padding --arg fills=0 | %{check} MEMBER
+func.func @padding(%fills: i1, %out: memref<2xi64>) {
+  %c1 = arith.constant 1 : index
+  %address = memref.extract_aligned_pointer_as_index %out : memref<2xi64> -> index
+  %bits = arith.index_cast %address : index to i64
+  %pointer = llvm.inttoptr %bits : i64 to !llvm.ptr
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
     %small = arith.constant 1 : i8
-    %large = arith.constant 2 : i64
+    %large = arith.constant 16 : i64
     %own = llvm.alloca %small x !llvm.struct<(i8, i64)> : (i8) -> !llvm.ptr
     %second = llvm.getelementptr %own[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i64)>
     llvm.store %small, %own : i8, !llvm.ptr
-    llvm.store %large, %second : i64, !llvm.ptr
+    scf.if %fills {
+      llvm.store %large, %second : i64, !llvm.ptr
+    }
     %both = llvm.load %own : !llvm.ptr -> !llvm.struct<(i8, i64)>
-    %field = llvm.extractvalue %both[1] : !llvm.struct<(i8, i64)>
-    memref.store %field, %out[%c0] : memref<1xi64>
+    %first = llvm.extractvalue %both[0] : !llvm.struct<(i8, i64)>
+    llvm.store %first, %pointer : i8, !llvm.ptr
+    // MEMBER: .mlir:[[#@LINE+1]]:{{.*}} llvm.intr.memcpy reads private memory {{.*}} [uninitialized-read]
+    "llvm.intr.memcpy"(%pointer, %own, %large) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
+    gpu.terminator
+  }
+  return
+}
+
+// Each call has a new variable, which only one of its paths writes.
+// RUN: %sim %s --entry calls --arg again=1
+// RUN: %{finds} calls --arg again=0 | %{check} CALLS
+func.func private @sometimes(%writes: i1) -> i32 {
+  %one = arith.constant 1 : i32
+  %own = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  scf.if %writes {
+    llvm.store %one, %own : i32, !llvm.ptr
+  }
+  // CALLS: .mlir:[[#@LINE+1]]:{{.*}} [uninitialized-read]
+  %value = llvm.load %own : !llvm.ptr -> i32
+  return %value : i32
+}
+func.func @calls(%again: i1, %out: memref<1xi32>) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %true = arith.constant true
+    %first = func.call @sometimes(%true) : (i1) -> i32
+    %second = func.call @sometimes(%again) : (i1) -> i32
+    %sum = arith.addi %first, %second : i32
+    memref.store %sum, %out[%tx] : memref<1xi32>
     gpu.terminator
   }
   return

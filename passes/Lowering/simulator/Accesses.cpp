@@ -148,17 +148,6 @@ static void dropAlignment(Instruction &access) {
     llvm::setLoadStoreAlignment(&access, llvm::Align(1));
 }
 
-static void announceArray(HookBuilder &builder, llvm::AllocaInst &array) {
-  builder.moveTo(*array.getNextNode());
-  uint64_t elementBytes =
-      array.getDataLayout().getTypeAllocSize(array.getAllocatedType());
-  llvm::Value *count =
-      builder.CreateZExt(array.getArraySize(), builder.getInt64Ty());
-  builder.callHook(
-      "gpulspDeclareArray", nullptr,
-      {&array, builder.CreateMul(count, builder.getInt64(elementBytes))});
-}
-
 /// `memref.assume_alignment`, whose promise LLVM would rely on.
 static void checkAssumption(HookBuilder &builder, llvm::AssumeInst &assume) {
   builder.moveTo(assume);
@@ -193,7 +182,7 @@ void mlir::gpulsp::hookAccesses(HookBuilder &builder) {
       accesses.push_back({&instruction,
                           loops.getLoopFor(instruction.getParent()),
                           describeAccess(builder, instruction, loops)});
-    else if (isa<llvm::AllocaInst, llvm::AssumeInst>(instruction) ||
+    else if (beginsArray(instruction) || isa<llvm::AssumeInst>(instruction) ||
              getFenceFlags(instruction))
       others.push_back(&instruction);
   if (!builder.function.hasLocalLinkage()) {
@@ -207,8 +196,8 @@ void mlir::gpulsp::hookAccesses(HookBuilder &builder) {
   watchWaitingLoops(builder, loops);
   Rounds rounds = countRounds(builder, loops);
   for (Instruction *other : others)
-    if (auto *array = dyn_cast<llvm::AllocaInst>(other))
-      announceArray(builder, *array);
+    if (beginsArray(*other))
+      announceArray(builder, *other);
     else if (auto *assume = dyn_cast<llvm::AssumeInst>(other))
       checkAssumption(builder, *assume);
     else

@@ -67,6 +67,14 @@ AccessSummary summarizeAccesses(llvm::Function &kernel);
 constexpr StringLiteral temporaryName = "gpulsp.temporary";
 constexpr StringLiteral infoTableName = "gpulsp.accesses";
 
+/// Moves to registers the variables that are written before every read, which
+/// leaves nothing to check. Unoptimized code has all its values in such.
+void promoteWrittenVariables(llvm::Function &function);
+/// An `alloca`, or the start of its life in a function that was inlined.
+bool beginsArray(const llvm::Instruction &instruction);
+/// Tells the simulator that the array which `begin`s is unwritten.
+void announceArray(HookBuilder &builder, llvm::Instruction &begin);
+
 /// Checks each load, store and atomic, and watches loops that wait for memory.
 void hookAccesses(HookBuilder &builder);
 

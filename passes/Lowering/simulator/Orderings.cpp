@@ -1,5 +1,6 @@
 //===- Orderings.cpp - Accesses in PTX's memory model ---------------------===//
 
+#include "passes/Lowering/StackSlots.h"
 #include "passes/Lowering/simulator/Accesses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -46,13 +47,26 @@ mlir::gpulsp::getFenceFlags(const Instruction &instruction) {
   return Acquires | Releases | toFlags(*scope);
 }
 
+/// The users of a value, or the loads that may follow a private store.
+static SmallVector<llvm::User *> findReaders(Instruction &instruction) {
+  SmallVector<llvm::User *> readers(instruction.users());
+  if (!isa<llvm::StoreInst>(instruction))
+    return readers;
+  for (llvm::Value *origin : findOrigins(getPointerUse(instruction)))
+    if (auto *array = dyn_cast<llvm::AllocaInst>(origin))
+      for (llvm::Value *address : findAddressesIn(*array))
+        llvm::copy_if(address->users(), std::back_inserter(readers),
+                      llvm::IsaPred<llvm::LoadInst>);
+  return readers;
+}
+
 /// Whether the value of `source` flows into an instruction that `isSink`.
 static bool flowsInto(Instruction &source,
                       llvm::function_ref<bool(Instruction &)> isSink) {
   llvm::SmallSetVector<Instruction *, 8> reached;
   reached.insert(&source);
   for (size_t i = 0; i < reached.size(); ++i)
-    for (llvm::User *user : reached[i]->users())
+    for (llvm::User *user : findReaders(*reached[i]))
       if (reached.insert(cast<Instruction>(user)) && isSink(*reached.back()))
         return true;
   return false;

@@ -69,6 +69,23 @@ static void replaceLibdevice(llvm::Module &module) {
   }
 }
 
+static void expandAsLoop(llvm::MemIntrinsic &call,
+                         const llvm::TargetTransformInfo &costs) {
+  llvm::BasicBlock *first = call.getParent();
+  if (auto *copy = dyn_cast<llvm::MemCpyInst>(&call))
+    llvm::expandMemCpyAsLoop(copy, costs);
+  else if (auto *move = dyn_cast<llvm::MemMoveInst>(&call))
+    llvm::expandMemMoveAsLoop(move, costs);
+  else
+    llvm::expandMemSetAsLoop(cast<llvm::MemSetInst>(&call));
+  for (llvm::BasicBlock &block : llvm::make_range(
+           first->getIterator(), std::next(call.getParent()->getIterator())))
+    for (llvm::Instruction &added : block)
+      if (!added.getDebugLoc())
+        added.setDebugLoc(call.getDebugLoc());
+  call.eraseFromParent();
+}
+
 /// Leaves only plain loads and stores.
 static void simplifyInstructions(llvm::Function &function) {
   SmallVector<llvm::Instruction *> all(
@@ -78,14 +95,8 @@ static void simplifyInstructions(llvm::Function &function) {
     if (auto *address = dyn_cast<llvm::GetElementPtrInst>(instruction)) {
       // A bad address must reach its check, not be optimized away.
       address->setNoWrapFlags(llvm::GEPNoWrapFlags::none());
-    } else if (isa<llvm::MemIntrinsic>(instruction)) {
-      if (auto *copy = dyn_cast<llvm::MemCpyInst>(instruction))
-        llvm::expandMemCpyAsLoop(copy, costs);
-      else if (auto *move = dyn_cast<llvm::MemMoveInst>(instruction))
-        llvm::expandMemMoveAsLoop(move, costs);
-      else
-        llvm::expandMemSetAsLoop(cast<llvm::MemSetInst>(instruction));
-      instruction->eraseFromParent();
+    } else if (auto *call = dyn_cast<llvm::MemIntrinsic>(instruction)) {
+      expandAsLoop(*call, costs);
     }
   }
 }
@@ -166,8 +177,10 @@ static LogicalResult instrument(llvm::Module &module,
   runLLVMPasses(module, "always-inline,globaldce,"
                         "function(scalarize-masked-mem-intrin)");
   for (llvm::Function &function : module)
-    if (!function.isDeclaration())
+    if (!function.isDeclaration()) {
+      promoteWrittenVariables(function);
       simplifyInstructions(function);
+    }
   runLLVMPasses(module, "function(loop-simplify)");
   eraseCalls(module, useMarker);
   if (llvm::Function *marker = module.getFunction(axisMarker))

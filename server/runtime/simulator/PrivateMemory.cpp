@@ -14,21 +14,21 @@ bool runtime::isPrivate(const Thread &thread, const char *data, size_t bytes) {
   });
 }
 
-/// Where the flags of these private bytes end.
-static size_t findEndOfFlags(const Thread &thread, const char *data,
-                             size_t bytes) {
+/// How far from the end the flag of a private byte is. The frame's come last,
+/// so that the stack's can grow downwards, as it does.
+static size_t findDepth(const Thread &thread, const char *data) {
   std::span<char> frame = thread.block->getFrame(thread);
   if (size_t offset = data - frame.data(); offset < frame.size())
-    return offset + bytes;
+    return frame.size() - offset;
   return frame.size() + (static_cast<char *>(thread.stack.sp) - data);
 }
 
 std::span<char> runtime::getUnwrittenFlags(Thread &thread, const char *data,
                                            size_t bytes) {
-  size_t end = findEndOfFlags(thread, data, bytes);
-  if (end > thread.unwritten.size())
+  size_t depth = findDepth(thread, data);
+  if (depth > thread.unwritten.size() || bytes > depth)
     return {};
-  return std::span(thread.unwritten).first(end).last(bytes);
+  return std::span(thread.unwritten).last(depth).first(bytes);
 }
 
 void gpulspAddPrivateArray(char *data, uint64_t bytes) {
@@ -40,11 +40,20 @@ void gpulspAddPrivateArray(char *data, uint64_t bytes) {
   std::memset(data, 0, bytes);
 }
 
-/// As `gpulspAddPrivateArray`, and has the reads of the array checked.
-extern "C" void gpulspDeclareArray(char *data, uint64_t bytes) {
+/// As `gpulspAddPrivateArray`, and has the reads of the array checked. If its
+/// elements have padding, `pattern` has the flags of one.
+extern "C" void gpulspDeclareArray(char *data, uint64_t bytes,
+                                   const char *pattern, uint64_t patternBytes) {
   gpulspAddPrivateArray(data, bytes);
+  if (!bytes)
+    return;
   Thread &thread = *currentThread;
-  size_t end = findEndOfFlags(thread, data, bytes);
-  thread.unwritten.resize(std::max(thread.unwritten.size(), end));
-  std::fill_n(thread.unwritten.begin() + (end - bytes), bytes, true);
+  std::vector<char> &all = thread.unwritten;
+  size_t depth = findDepth(thread, data);
+  if (depth > all.size())
+    all.insert(all.begin(), std::max(depth - all.size(), all.size()), false);
+  char *flags = all.data() + (all.size() - depth);
+  std::fill_n(flags, bytes, true);
+  for (size_t done = 0; pattern && done < bytes; done += patternBytes)
+    std::copy_n(pattern, patternBytes, flags + done);
 }

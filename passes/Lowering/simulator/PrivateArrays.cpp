@@ -1,0 +1,109 @@
+//===- PrivateArrays.cpp - A thread's own variables and arrays ------------===//
+
+#include "passes/Lowering/simulator/Hooks.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace mlir::gpulsp;
+using llvm::AllocaInst;
+using llvm::BasicBlock;
+using llvm::Instruction;
+
+bool mlir::gpulsp::beginsArray(const Instruction &instruction) {
+  const auto *marker = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return llvm::isa<AllocaInst>(instruction) ||
+         (marker &&
+          marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start &&
+          llvm::isa<AllocaInst>(marker->getArgOperand(0)));
+}
+
+/// For a variable that is only loaded and stored whole.
+static bool mayBeReadUnwritten(AllocaInst &variable) {
+  llvm::SmallVector<Instruction *> pending = {variable.getNextNode()};
+  llvm::DenseMap<BasicBlock *, llvm::SmallVector<Instruction *>> accesses;
+  for (llvm::User *user : variable.users()) {
+    auto *access = llvm::cast<Instruction>(user);
+    if (beginsArray(*access))
+      pending.push_back(access);
+    else if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access))
+      accesses[access->getParent()].push_back(access);
+  }
+  llvm::SmallPtrSet<BasicBlock *, 8> entered;
+  while (!pending.empty()) {
+    Instruction *start = pending.pop_back_val(), *first = nullptr;
+    for (Instruction *access : accesses.lookup(start->getParent()))
+      if (!access->comesBefore(start) && (!first || access->comesBefore(first)))
+        first = access;
+    if (llvm::isa_and_present<llvm::LoadInst>(first))
+      return true;
+    if (first)
+      continue;
+    for (BasicBlock *next : llvm::successors(start->getParent()))
+      if (entered.insert(next).second)
+        pending.push_back(&next->front());
+  }
+  return false;
+}
+
+void mlir::gpulsp::promoteWrittenVariables(llvm::Function &function) {
+  llvm::DominatorTree dominators(function);
+  // One that held the address of another may have been all that kept it.
+  while (true) {
+    llvm::SmallVector<AllocaInst *> written;
+    for (Instruction &instruction : llvm::instructions(function))
+      if (auto *variable = llvm::dyn_cast<AllocaInst>(&instruction);
+          variable && !variable->isArrayAllocation() &&
+          llvm::isAllocaPromotable(variable) && !mayBeReadUnwritten(*variable))
+        written.push_back(variable);
+    if (written.empty())
+      return;
+    llvm::PromoteMemToReg(written, dominators);
+  }
+}
+
+/// Sets a flag for each byte of a `type` that is no padding.
+static void markData(llvm::Type *type, const llvm::DataLayout &layout,
+                     char *flags) {
+  if (auto *record = llvm::dyn_cast<llvm::StructType>(type))
+    for (auto [member, offset] :
+         llvm::zip(record->elements(),
+                   layout.getStructLayout(record)->getMemberOffsets()))
+      markData(member, layout, flags + offset);
+  else if (auto *array = llvm::dyn_cast<llvm::ArrayType>(type))
+    for (uint64_t i = 0; i < array->getNumElements(); ++i)
+      markData(array->getElementType(), layout,
+               flags + i * layout.getTypeAllocSize(array->getElementType()));
+  else
+    std::fill_n(flags, layout.getTypeStoreSize(type).getFixedValue(), true);
+}
+
+void mlir::gpulsp::announceArray(HookBuilder &builder, Instruction &begin) {
+  auto &array = *llvm::cast<AllocaInst>(
+      llvm::isa<AllocaInst>(begin) ? &begin : begin.getOperand(0));
+  const llvm::DataLayout &layout = array.getDataLayout();
+  builder.moveTo(*begin.getNextNode());
+  llvm::Type *element = array.getAllocatedType();
+  llvm::Value *bytes = builder.CreateMul(
+      builder.CreateZExt(array.getArraySize(), builder.getInt64Ty()),
+      builder.getInt64(layout.getTypeAllocSize(element)));
+
+  // Padding counts as written, since a copy of a struct takes it along.
+  while (element->isArrayTy())
+    element = element->getArrayElementType();
+  constexpr size_t maxPatternBytes = 1 << 16;
+  uint64_t elementBytes = layout.getTypeAllocSize(element);
+  std::string pattern(elementBytes <= maxPatternBytes ? elementBytes : 0,
+                      false);
+  if (!pattern.empty())
+    markData(element, layout, pattern.data());
+  if (!llvm::is_contained(pattern, false))
+    pattern.clear();
+  llvm::Value *flags = llvm::ConstantPointerNull::get(builder.getPtrTy());
+  if (!pattern.empty())
+    flags = builder.CreateGlobalString(pattern, infoTableName);
+  builder.callHook("gpulspDeclareArray", nullptr,
+                   {&array, bytes, flags, builder.getInt64(pattern.size())});
+}
