@@ -263,3 +263,46 @@ func.func @variables(%data: memref<3xindex>) {
   }
   return
 }
+
+// One thread polls for its block, which learns of it through workgroup memory.
+// RUN: %{clean} relayed
+func.func @relayed(%data: memref<8xindex>) {
+  %c1 = arith.constant 1 : index
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %c8 = arith.constant 8 : index
+  %zero = arith.constant 0 : i32
+  %turn = gpu.alloc () : memref<1xi32>
+  gpu.memset %turn, %zero : memref<1xi32>, i32
+  %address = memref.extract_aligned_pointer_as_index %turn : memref<1xi32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %pointer = llvm.inttoptr %bits : i64 to !llvm.ptr
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c3, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c8, %sy = %c1, %sz = %c1) workgroup(%seen : memref<1xi32, #gpu.address_space<workgroup>>) {
+    %own = arith.index_cast %bx : index to i32
+    %leads = arith.cmpi eq, %tx, %c0 : index
+    scf.while : () -> () {
+      gpu.barrier
+      scf.if %leads {
+        %now = llvm.load volatile %pointer : !llvm.ptr -> i32
+        memref.store %now, %seen[%c0] : memref<1xi32, #gpu.address_space<workgroup>>
+      }
+      gpu.barrier
+      %kept = memref.load %seen[%c0] : memref<1xi32, #gpu.address_space<workgroup>>
+      %waits = arith.cmpi ne, %kept, %own : i32
+      scf.condition(%waits)
+    } do {
+      scf.yield
+    }
+    nvvm.memory.barrier <gpu>
+    memref.store %bx, %data[%tx] : memref<8xindex>
+    nvvm.memory.barrier <gpu>
+    gpu.barrier
+    scf.if %leads {
+      %one = arith.constant 1 : i32
+      %next = arith.addi %own, %one : i32
+      llvm.store volatile %next, %pointer : i32, !llvm.ptr
+    }
+    gpu.terminator
+  }
+  return
+}

@@ -89,8 +89,9 @@ static bool givesBranchesMeaning(Instruction &other, llvm::LoadInst &load) {
 static bool polls(llvm::LoadInst &load, const llvm::LoopInfo &loops) {
   const llvm::Loop *around = loops.getLoopFor(load.getParent());
   if (around && around->isLoopInvariant(load.getPointerOperand()) &&
-      llvm::none_of(load.getPointerOperand()->users(), [](llvm::User *user) {
-        return isa<llvm::StoreInst>(user);
+      llvm::none_of(load.getPointerOperand()->users(), [&](llvm::User *user) {
+        return isa<llvm::StoreInst>(user) &&
+               around->contains(cast<Instruction>(user));
       }))
     return true;
   bool isData = flowsInto(

@@ -22,6 +22,8 @@ using namespace mlir::gpulsp::runtime;
 
 /// Each needs two mappings, and Linux allows about 65,000.
 static constexpr int64_t maxStacks = 16384;
+/// From this many waiting threads, it is too slow for all to see each value.
+static constexpr int64_t minCrowd = 2048;
 /// A little more than any GPU runs at once.
 static constexpr int64_t maxLiveThreads = 400'000;
 
@@ -283,19 +285,26 @@ void Simulator::runInOrder() {
   ++core.numChanges;
   std::list<Block> spare;
   int64_t numTurns = 0;
+  bool isCrowded = false;
   for (bool canGoOn = true; canGoOn;) {
     uint64_t changesBefore = core.numChanges;
-    canGoOn = false;
+    canGoOn = isCrowded;
     int64_t numThreads = 0, numStacks = 0;
     waiting.remove_if([&](Block &block) {
-      Block::Outcome outcome = runBlock(block);
-      canGoOn |= outcome == Block::Outcome::Polling;
-      if (outcome == Block::Outcome::Finished)
-        return true;
+      // While a crowd gathers, its oldest and its newest block poll for it.
+      if (!isCrowded || !numThreads || &block == &waiting.back()) {
+        Block::Outcome outcome = runBlock(block);
+        canGoOn |= outcome == Block::Outcome::Polling;
+        if (outcome == Block::Outcome::Finished)
+          return true;
+      }
       numThreads += block.threads.size();
       numStacks += block.getNumStacks();
       return false;
     });
+    bool hasRoom = !starting.empty() && numThreads < maxLiveThreads &&
+                   numStacks < maxStacks;
+    isCrowded = hasRoom && numThreads >= minCrowd;
 
     // More blocks would only lengthen the queue for a lock. But turns that
     // never end may be waiting for one.
@@ -305,8 +314,7 @@ void Simulator::runInOrder() {
       continue;
     }
     numTurns = 0;
-    if (!starting.empty() && numThreads < maxLiveThreads &&
-        numStacks < maxStacks) {
+    if (hasRoom) {
       Launch &launch = *starting.front();
       if (spare.empty() || &spare.front().launch != &launch) {
         spare.clear();
