@@ -91,16 +91,18 @@ void Thread::finishStrongAccess(const AccessInfo &access, const char *address,
     polled->second.isNew = true;
   if (!(access.flags & UsesResult))
     return;
-  flag = address;
+  bool repeats = std::exchange(flag, address) == address;
   if (std::exchange(isPolling, false) && polled != flags.end() &&
       !(access.flags & Writes)) {
     block->core.isTakingTurns = true;
     block->numIdlePolls = maxIdlePolls;
     return waitAsPoller(*this, State::Paused, access.site);
   }
-  // It may be waiting for another thread, so its turn ends sooner.
-  block->numIdlePolls += !changes;
-  effort += changes ? 0 : 256;
+  // It may be waiting for another thread, so its turn ends sooner. Each poll
+  // that writes leaves a point in the graph.
+  unsigned weight = changes ? 0 : repeats && access.flags & Writes ? 32 : 1;
+  block->numIdlePolls += weight;
+  effort += 256 * weight;
   if (effort >= effortPerTurn)
     wait(State::Paused, access.site);
 }
