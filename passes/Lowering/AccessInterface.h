@@ -65,7 +65,7 @@ struct AccessInfo {
     /// load, or no access at all, for a store.
     Cells,
   } shadow = NoShadow;
-  /// Set if compiled code follows what it reads from private memory, so that
+  /// Set if compiled code follows its value through private memory, so that
   /// unwritten bytes are a fault only where they are used.
   uint32_t isTracked = false;
 

@@ -11,7 +11,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "passes/Lowering/AxisMarkers.h"
+#include "passes/Lowering/Markers.h"
 #include "passes/Lowering/Rewrites.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include <numeric>
@@ -101,6 +101,32 @@ static void markTile(AxisMarkers &markers, ImplicitLocOpBuilder &builder,
                spansRows);
 }
 
+/// Whether `memref` goes where its accesses cannot be related to it.
+static bool escapes(Value memref) {
+  return llvm::any_of(memref.getUsers(), [](Operation *user) {
+    if (isa<memref::CastOp>(user))
+      return escapes(user->getResult(0));
+    return !getAccess(user).memref &&
+           !isa<memref::SubViewOp, memref::DimOp>(user) &&
+           !isOpTriviallyDead(user);
+  });
+}
+
+/// All of a subview that escapes must be inside its source.
+static void markEscapingViews(Operation *root, ImplicitLocOpBuilder &builder,
+                              AxisMarkers &markers) {
+  root->walk([&](memref::SubViewOp view) {
+    if (!escapes(view))
+      return;
+    builder.setLoc(view.getLoc());
+    builder.setInsertionPointAfter(view);
+    SmallVector<Value> origin(view.getType().getRank(),
+                              arith::ConstantIndexOp::create(builder, 0));
+    markers.markParents(view, origin,
+                        memref::getMixedSizes(builder, view.getLoc(), view));
+  });
+}
+
 void gpulsp::markNvgpuAxes(gpu::GPUModuleOp module) {
   ImplicitLocOpBuilder builder(module.getLoc(), module.getBodyRegion());
   AxisMarkers markers(builder);
@@ -132,17 +158,18 @@ void gpulsp::markHostAxes(ModuleOp module, StepContext &context) {
     return;
   ImplicitLocOpBuilder builder(module.getLoc(), module.getBodyRegion());
   AxisMarkers markers(builder);
-  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isa<gpu::GPUModuleOp>(op))
-      return WalkResult::skip();
-    if (Access access = getAccess(op); access.memref) {
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    markEscapingViews(function, builder, markers);
+    function->walk([&](Operation *op) {
+      Access access = getAccess(op);
+      if (!access.memref)
+        return;
       builder.setLoc(op->getLoc());
       builder.setInsertionPoint(op);
       markers.mark(access.memref, access.indices,
                    createExtent(builder, access));
-    }
-    return WalkResult::advance();
-  });
+    });
+  }
 }
 
 void gpulsp::markSubscripts(gpu::GPUModuleOp module) {
@@ -181,15 +208,8 @@ void gpulsp::markSubscripts(gpu::GPUModuleOp module) {
     }
     LLVM::CallOp::create(builder, marker, fields);
 
-    if (!isa<memref::LoadOp, vector::LoadOp>(op))
-      return;
-    builder.setInsertionPointAfter(op);
-    Value loaded = op->getResult(0);
-    if (loaded.getType().isIndex())
-      loaded =
-          arith::IndexCastOp::create(builder, builder.getI64Type(), loaded);
-    if (LLVM::isCompatibleType(loaded.getType()))
-      LLVM::CallOp::create(builder, use, loaded);
+    if (isa<memref::LoadOp, vector::LoadOp>(op))
+      keepResult(builder, use, op);
   });
 }
 

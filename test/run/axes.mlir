@@ -108,3 +108,19 @@ func.func @host(%column: index) {
   vector.print str "went on\n"
   return
 }
+
+// A kernel cannot tell what the host has taken its view from.
+// RUN: %{clean} passed --arg column=4
+// RUN: %{finds} passed --arg column=5 | %{check} PASSED
+func.func @passed(%column: index, %out: memref<4x8xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  // PASSED: .mlir:[[#@LINE+1]]:{{.*}} memref.subview on the host {{.*}} index 8 of axis 1 {{.*}} [out-of-bounds]
+  %tile = memref.subview %out[0, %column] [2, 4] [1, 1] : memref<4x8xindex> to memref<2x4xindex, strided<[8, 1], offset: ?>>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
+    memref.store %tx, %tile[%c0, %tx] : memref<2x4xindex, strided<[8, 1], offset: ?>>
+    gpu.terminator
+  }
+  return
+}

@@ -160,3 +160,45 @@ func.func @calls(%again: i1, %out: memref<1xi32>) {
   }
   return
 }
+
+// RUN: %{finds} dangles | %{check} DANGLES
+func.func private @local() -> !llvm.ptr {
+  %one = arith.constant 1 : i32
+  %own = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.store %one, %own : i32, !llvm.ptr
+  return %own : !llvm.ptr
+}
+func.func @dangles(%out: memref<1xi32>) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %gone = func.call @local() : () -> !llvm.ptr
+    // DANGLES: .mlir:[[#@LINE+1]]:{{.*}} [uninitialized-read]
+    %value = llvm.load %gone : !llvm.ptr -> i32
+    memref.store %value, %out[%tx] : memref<1xi32>
+    gpu.terminator
+  }
+  return
+}
+
+// A store through a pointer that was kept in memory replaces an undefined value.
+// RUN: %sim %s --entry replaced
+func.func @replaced(%out: memref<1xi32>) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %one = arith.constant 1 : i32
+    %unwritten = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+    %own = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+    %pointers = llvm.alloca %one x !llvm.array<2 x ptr> : (i32) -> !llvm.ptr
+    %index = arith.index_cast %tx : index to i32
+    %pointer = llvm.getelementptr %pointers[%index] : (!llvm.ptr, i32) -> !llvm.ptr, !llvm.ptr
+    llvm.store %own, %pointer : !llvm.ptr, !llvm.ptr
+    %junk = llvm.load %unwritten : !llvm.ptr -> i32
+    llvm.store %junk, %own : i32, !llvm.ptr
+    %alias = llvm.load %pointer : !llvm.ptr -> !llvm.ptr
+    llvm.store %one, %alias : i32, !llvm.ptr
+    %value = llvm.load %own : !llvm.ptr -> i32
+    memref.store %value, %out[%tx] : memref<1xi32>
+    gpu.terminator
+  }
+  return
+}

@@ -75,7 +75,7 @@ static AccessInfo describeAccess(HookBuilder &builder, Instruction &access,
           .shadow = isInWorkgroupMemory(*getPointerUse(access))
                         ? AccessInfo::Cells
                         : AccessInfo::NoShadow,
-          .isTracked = builder.trackedLoads.contains(&access)};
+          .isTracked = builder.trackedAccesses.contains(&access)};
 }
 
 /// A table of the `AccessInfo`s.
@@ -182,7 +182,7 @@ void mlir::gpulsp::hookAccesses(HookBuilder &builder) {
       accesses.push_back({&instruction,
                           loops.getLoopFor(instruction.getParent()),
                           describeAccess(builder, instruction, loops)});
-    else if (beginsArray(instruction) || isa<llvm::AssumeInst>(instruction) ||
+    else if (renewsArray(instruction) || isa<llvm::AssumeInst>(instruction) ||
              getFenceFlags(instruction))
       others.push_back(&instruction);
   if (!builder.function.hasLocalLinkage()) {
@@ -196,7 +196,7 @@ void mlir::gpulsp::hookAccesses(HookBuilder &builder) {
   watchWaitingLoops(builder, loops);
   Rounds rounds = countRounds(builder, loops);
   for (Instruction *other : others)
-    if (beginsArray(*other))
+    if (renewsArray(*other))
       announceArray(builder, *other);
     else if (auto *assume = dyn_cast<llvm::AssumeInst>(other))
       checkAssumption(builder, *assume);

@@ -33,7 +33,7 @@ public:
   /// The fields of the `Subscript` of each access that has one.
   DenseMap<llvm::Instruction *, SmallVector<llvm::WeakTrackingVH>> subscripts;
   /// See `AccessInfo::isTracked`.
-  DenseSet<llvm::Instruction *> trackedLoads;
+  DenseSet<llvm::Instruction *> trackedAccesses;
 
   /// Fills in that `Subscript`, which lasts until the next. Null for none.
   llvm::Value *getSubscript(llvm::Instruction &access);
@@ -70,10 +70,10 @@ constexpr StringLiteral infoTableName = "gpulsp.accesses";
 /// Moves to registers the variables that are written before every read, which
 /// leaves nothing to check. Unoptimized code has all its values in such.
 void promoteWrittenVariables(llvm::Function &function);
-/// An `alloca`, or the start of its life in a function that was inlined.
-bool beginsArray(const llvm::Instruction &instruction);
-/// Tells the simulator that the array which `begin`s is unwritten.
-void announceArray(HookBuilder &builder, llvm::Instruction &begin);
+/// An `alloca`, or the start or end of its life in a function that was inlined.
+bool renewsArray(const llvm::Instruction &instruction);
+/// Tells the simulator that the array is unwritten again.
+void announceArray(HookBuilder &builder, llvm::Instruction &renewal);
 
 /// Checks each load, store and atomic, and watches loops that wait for memory.
 void hookAccesses(HookBuilder &builder);

@@ -1,10 +1,9 @@
 //===- HostAccesses.cpp - Handing the host's accesses to the runtime ------===//
 
 #include "passes/Lowering/simulator/HostAccesses.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "passes/Lowering/AxisMarkers.h"
+#include "passes/Lowering/Markers.h"
 #include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/Translation.h"
 #include "passes/Lowering/simulator/Accesses.h"
@@ -26,18 +25,10 @@ void mlir::gpulsp::keepHostLoads(ModuleOp module) {
   ImplicitLocOpBuilder builder(module.getLoc(), module.getBodyRegion());
   auto use = declareMarker(builder, useMarker);
   auto keep = [&](Operation *op) {
-    if (op->getNumResults() != 1 || op->getNumRegions() ||
-        !hasSingleEffect<MemoryEffects::Read>(op) ||
-        isa<vector::MaskOp>(op->getParentOp()))
-      return;
-    builder.setLoc(op->getLoc());
-    builder.setInsertionPointAfter(op);
-    Value loaded = op->getResult(0);
-    if (loaded.getType().isIndex())
-      loaded =
-          arith::IndexCastOp::create(builder, builder.getI64Type(), loaded);
-    if (LLVM::isCompatibleType(loaded.getType()))
-      LLVM::CallOp::create(builder, use, loaded);
+    if (op->getNumResults() == 1 && !op->getNumRegions() &&
+        hasSingleEffect<MemoryEffects::Read>(op) &&
+        !isa<vector::MaskOp>(op->getParentOp()))
+      keepResult(builder, use, op);
   };
   for (auto function : module.getOps<FunctionOpInterface>())
     function.walk(keep);

@@ -12,12 +12,10 @@ using llvm::AllocaInst;
 using llvm::BasicBlock;
 using llvm::Instruction;
 
-bool mlir::gpulsp::beginsArray(const Instruction &instruction) {
-  const auto *marker = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+bool mlir::gpulsp::renewsArray(const Instruction &instruction) {
   return llvm::isa<AllocaInst>(instruction) ||
-         (marker &&
-          marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start &&
-          llvm::isa<AllocaInst>(marker->getArgOperand(0)));
+         (instruction.isLifetimeStartOrEnd() &&
+          llvm::isa<AllocaInst>(instruction.getOperand(0)));
 }
 
 /// For a variable that is only loaded and stored whole.
@@ -26,7 +24,7 @@ static bool mayBeReadUnwritten(AllocaInst &variable) {
   llvm::DenseMap<BasicBlock *, llvm::SmallVector<Instruction *>> accesses;
   for (llvm::User *user : variable.users()) {
     auto *access = llvm::cast<Instruction>(user);
-    if (beginsArray(*access))
+    if (renewsArray(*access))
       pending.push_back(access);
     else if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access))
       accesses[access->getParent()].push_back(access);
@@ -80,11 +78,14 @@ static void markData(llvm::Type *type, const llvm::DataLayout &layout,
     std::fill_n(flags, layout.getTypeStoreSize(type).getFixedValue(), true);
 }
 
-void mlir::gpulsp::announceArray(HookBuilder &builder, Instruction &begin) {
+void mlir::gpulsp::announceArray(HookBuilder &builder, Instruction &renewal) {
   auto &array = *llvm::cast<AllocaInst>(
-      llvm::isa<AllocaInst>(begin) ? &begin : begin.getOperand(0));
+      llvm::isa<AllocaInst>(renewal) ? &renewal : renewal.getOperand(0));
   const llvm::DataLayout &layout = array.getDataLayout();
-  builder.moveTo(*begin.getNextNode());
+  auto *marker = llvm::dyn_cast<llvm::IntrinsicInst>(&renewal);
+  bool ends =
+      marker && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_end;
+  builder.moveTo(ends ? renewal : *renewal.getNextNode());
   llvm::Type *element = array.getAllocatedType();
   llvm::Value *bytes = builder.CreateMul(
       builder.CreateZExt(array.getArraySize(), builder.getInt64Ty()),

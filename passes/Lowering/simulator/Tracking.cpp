@@ -102,7 +102,7 @@ void Tracker::findArrays() {
           load && load->getFunction() == &builder.function &&
           !load->use_empty()) {
         tracked.insert(load);
-        builder.trackedLoads.insert(load);
+        builder.trackedAccesses.insert(load);
       }
 }
 
@@ -292,11 +292,13 @@ void Tracker::visit(Instruction &instruction) {
   } else if (auto *store = dyn_cast<llvm::StoreInst>(&instruction)) {
     Value *address = store->getPointerOperand();
     check(address, TaintUse::Address);
-    if (trackedAddresses.contains(address))
+    if (trackedAddresses.contains(address)) {
+      builder.trackedAccesses.insert(store);
       storeShadow(address, getShadow(store->getValueOperand()));
-    else
+    } else {
       check(store->getValueOperand(),
             printed.contains(address) ? TaintUse::Print : TaintUse::Store);
+    }
   } else if (isTracked) {
     SmallVector<Value *> operands(instruction.operand_values());
     auto masks = llvm::map_to_vector(

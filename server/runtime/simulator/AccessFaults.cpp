@@ -5,6 +5,7 @@
 #include "server/runtime/simulator/Intrinsics.h"
 #include "server/runtime/simulator/PendingAccess.h"
 #include "server/runtime/simulator/PrivateMemory.h"
+#include "server/runtime/simulator/Taints.h"
 #include <cstring>
 
 using namespace mlir::gpulsp;
@@ -117,8 +118,12 @@ void PendingAccess::checkPrivate() {
     report("uninitialized-read", 0, [] {
       return " reads private memory that its thread has not written";
     });
-  if (info.flags & Writes)
-    std::ranges::fill(flags, false);
+  if (!(info.flags & Writes))
+    return;
+  std::ranges::fill(flags, false);
+  for (size_t done = 0; !info.isTracked && done < flags.size(); done += 8)
+    gpulspStoreTaint(address + done, std::min<size_t>(flags.size() - done, 8),
+                     0, 0);
 }
 
 extern "C" void gpulspReportAxis(SiteId site, int64_t axis, int64_t first,

@@ -1,6 +1,6 @@
-//===- AxisMarkers.cpp - Noting the indices that an op reaches ------------===//
+//===- Markers.cpp - Calls that only the checks see -----------------------===//
 
-#include "passes/Lowering/AxisMarkers.h"
+#include "passes/Lowering/Markers.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "passes/Lowering/Rewrites.h"
@@ -17,6 +17,17 @@ LLVM::LLVMFuncOp gpulsp::declareMarker(ImplicitLocOpBuilder &builder,
       builder, name,
       LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(module->getContext()),
                                   {}, /*isVarArg=*/true));
+}
+
+void gpulsp::keepResult(ImplicitLocOpBuilder &builder, LLVM::LLVMFuncOp use,
+                        Operation *load) {
+  builder.setLoc(load->getLoc());
+  builder.setInsertionPointAfter(load);
+  Value loaded = load->getResult(0);
+  if (loaded.getType().isIndex())
+    loaded = arith::IndexCastOp::create(builder, builder.getI64Type(), loaded);
+  if (LLVM::isCompatibleType(loaded.getType()))
+    LLVM::CallOp::create(builder, use, loaded);
 }
 
 AxisMarkers::AxisMarkers(ImplicitLocOpBuilder &builder)

@@ -1,7 +1,7 @@
-//===- AxisMarkers.h - Noting the indices that an op reaches --------------===//
+//===- Markers.h - Calls that only the checks see -------------------------===//
 
-#ifndef GPULSP_PASSES_LOWERING_AXISMARKERS_H
-#define GPULSP_PASSES_LOWERING_AXISMARKERS_H
+#ifndef GPULSP_PASSES_LOWERING_MARKERS_H
+#define GPULSP_PASSES_LOWERING_MARKERS_H
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -9,6 +9,10 @@ namespace mlir::gpulsp {
 
 /// A function that takes anything, in the module that `builder` is in.
 LLVM::LLVMFuncOp declareMarker(ImplicitLocOpBuilder &builder, StringRef name);
+
+/// Passes what `load` gives to `use`, the declaration of `useMarker`.
+void keepResult(ImplicitLocOpBuilder &builder, LLVM::LLVMFuncOp use,
+                Operation *load);
 
 /// Calls `axisMarker` for the axes that a `Subscript` cannot cover.
 class AxisMarkers {
@@ -44,4 +48,4 @@ private:
 
 } // namespace mlir::gpulsp
 
-#endif // GPULSP_PASSES_LOWERING_AXISMARKERS_H
+#endif // GPULSP_PASSES_LOWERING_MARKERS_H
