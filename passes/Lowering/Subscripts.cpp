@@ -101,11 +101,14 @@ static void markTile(AxisMarkers &markers, ImplicitLocOpBuilder &builder,
                spansRows);
 }
 
-/// Whether `memref` goes where its accesses cannot be related to it.
+/// Whether `memref` goes where its accesses cannot be related to it. In a
+/// kernel, only a call does that: lowered `nvgpu` ops have their own markers.
 static bool escapes(Value memref) {
   return llvm::any_of(memref.getUsers(), [](Operation *user) {
     if (isa<memref::CastOp>(user))
       return escapes(user->getResult(0));
+    if (user->getParentOfType<gpu::GPUModuleOp>())
+      return isa<CallOpInterface>(user);
     return !getAccess(user).memref &&
            !isa<memref::SubViewOp, memref::DimOp>(user) &&
            !isOpTriviallyDead(user);
@@ -177,6 +180,7 @@ void gpulsp::markSubscripts(gpu::GPUModuleOp module) {
   auto marker = declareMarker(builder, subscriptMarker);
   auto use = declareMarker(builder, useMarker);
   AxisMarkers markers(builder);
+  markEscapingViews(module, builder, markers);
   module.walk([&](Operation *op) {
     Access access = getAccess(op);
     if (!access.memref)

@@ -124,3 +124,23 @@ func.func @passed(%column: index, %out: memref<4x8xindex>) {
   }
   return
 }
+
+// RUN: %{clean} called --arg column=4
+// RUN: %{finds} called --arg column=5 | %{check} CALLED
+!part = memref<2x4xindex, strided<[8, 1], offset: ?>>
+func.func private @number(%part: !part, %i: index) {
+  %c0 = arith.constant 0 : index
+  memref.store %i, %part[%c0, %i] : !part
+  return
+}
+func.func @called(%column: index, %out: memref<4x8xindex>) {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
+    // CALLED: .mlir:[[#@LINE+1]]:{{.*}} memref.subview by thread {{.*}} index 8 of axis 1 {{.*}} [out-of-bounds]
+    %part = memref.subview %out[0, %column] [2, 4] [1, 1] : memref<4x8xindex> to !part
+    func.call @number(%part, %tx) : (!part, index) -> ()
+    gpu.terminator
+  }
+  return
+}

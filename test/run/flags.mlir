@@ -306,3 +306,38 @@ func.func @relayed(%data: memref<8xindex>) {
   }
   return
 }
+
+// The same for floats, as a front end emits it.
+// RUN: %{clean} punned 2>&1 | FileCheck %s --check-prefix=PUNNED
+// PUNNED: %sum: 1xf32 = [32]
+func.func @punned(%sum: memref<1xf32>) {
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  %zero = arith.constant 0.0 : f32
+  gpu.memset %sum, %zero : memref<1xf32>, f32
+  %address = memref.extract_aligned_pointer_as_index %sum : memref<1xf32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %pointer = llvm.inttoptr %bits : i64 to !llvm.ptr
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c32, %sy = %c1, %sz = %c1) {
+    %size = arith.constant 1 : i32
+    %one = arith.constant 1.0 : f32
+    %old = llvm.alloca %size x i32 : (i32) -> !llvm.ptr
+    %first = llvm.load %pointer : !llvm.ptr -> i32
+    llvm.store %first, %old : i32, !llvm.ptr
+    scf.while : () -> () {
+      %guess = llvm.load %old : !llvm.ptr -> i32
+      %value = llvm.load %old : !llvm.ptr -> f32
+      %more = arith.addf %value, %one : f32
+      %new = arith.bitcast %more : f32 to i32
+      %pair = llvm.cmpxchg %pointer, %guess, %new monotonic monotonic : !llvm.ptr, i32
+      %seen = llvm.extractvalue %pair[0] : !llvm.struct<(i32, i1)>
+      llvm.store %seen, %old : i32, !llvm.ptr
+      %repeats = arith.cmpi ne, %seen, %guess : i32
+      scf.condition(%repeats)
+    } do {
+      scf.yield
+    }
+    gpu.terminator
+  }
+  return
+}

@@ -46,6 +46,22 @@ static bool mayBeReadUnwritten(AllocaInst &variable) {
   return false;
 }
 
+/// Makes casts of the loads that take a variable's bits as another type.
+static void loadAsOwnType(AllocaInst &variable) {
+  llvm::Type *own = variable.getAllocatedType();
+  for (llvm::User *user : llvm::make_early_inc_range(variable.users())) {
+    auto *load = llvm::dyn_cast<llvm::LoadInst>(user);
+    if (!load || !load->isSimple() || load->getType() == own ||
+        !llvm::CastInst::isBitCastable(own, load->getType()))
+      continue;
+    llvm::IRBuilder<> builder(load);
+    load->replaceAllUsesWith(builder.CreateBitCast(
+        builder.CreateAlignedLoad(own, &variable, load->getAlign()),
+        load->getType()));
+    load->eraseFromParent();
+  }
+}
+
 void mlir::gpulsp::promoteWrittenVariables(llvm::Function &function) {
   llvm::DominatorTree dominators(function);
   // One that held the address of another may have been all that kept it.
@@ -53,9 +69,13 @@ void mlir::gpulsp::promoteWrittenVariables(llvm::Function &function) {
     llvm::SmallVector<AllocaInst *> written;
     for (Instruction &instruction : llvm::instructions(function))
       if (auto *variable = llvm::dyn_cast<AllocaInst>(&instruction);
-          variable && !variable->isArrayAllocation() &&
-          llvm::isAllocaPromotable(variable) && !mayBeReadUnwritten(*variable))
+          variable && !variable->isArrayAllocation())
         written.push_back(variable);
+    llvm::erase_if(written, [](AllocaInst *variable) {
+      loadAsOwnType(*variable);
+      return !llvm::isAllocaPromotable(variable) ||
+             mayBeReadUnwritten(*variable);
+    });
     if (written.empty())
       return;
     llvm::PromoteMemToReg(written, dominators);
