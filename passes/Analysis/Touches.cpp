@@ -25,7 +25,7 @@ Value gpulsp::findViewed(Value view) {
   return view;
 }
 
-static Value dropCasts(Value memref) {
+Value gpulsp::dropCasts(Value memref) {
   for (unsigned i = 0; i < maxViews; ++i)
     if (auto cast = memref.getDefiningOp<memref::CastOp>())
       memref = cast.getSource();

@@ -34,6 +34,8 @@ size_t hashPendingTouches(Operation *launch);
 
 /// What `view` is a view or cast of, through any number of them.
 Value findViewed(Value view);
+/// The same, through `memref.cast` alone.
+Value dropCasts(Value memref);
 
 } // namespace mlir::gpulsp
 

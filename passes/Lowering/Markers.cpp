@@ -3,6 +3,7 @@
 #include "passes/Lowering/Markers.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "passes/Analysis/Touches.h"
 #include "passes/Lowering/Rewrites.h"
 
 using namespace mlir;
@@ -81,9 +82,7 @@ void AxisMarkers::markAxes(const Reach &reach, bool isParent) {
 }
 
 static memref::SubViewOp findSubview(Value memref) {
-  while (auto cast = memref.getDefiningOp<memref::CastOp>())
-    memref = cast.getSource();
-  return memref.getDefiningOp<memref::SubViewOp>();
+  return dropCasts(memref).getDefiningOp<memref::SubViewOp>();
 }
 
 /// A subview may reach past its source, as an edge tile does, while no access

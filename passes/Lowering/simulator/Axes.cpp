@@ -2,9 +2,7 @@
 
 #include "passes/Lowering/Rewrites.h"
 #include "passes/Lowering/simulator/Hooks.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace mlir::gpulsp;
 
@@ -20,9 +18,7 @@ void mlir::gpulsp::hookAxes(llvm::Module &module, llvm::StringRef hook,
     llvm::SmallVector<llvm::Value *> arguments(call->args());
     llvm::Value *isOutside =
         std::exchange(arguments.front(), builder.getSite());
-    builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
-        isOutside, call, /*Unreachable=*/false,
-        llvm::MDBuilder(module.getContext()).createUnlikelyBranchWeights()));
+    builder.SetInsertPoint(addRareBlock(isOutside, call));
     builder.callHook(hook, nullptr, arguments);
     call->eraseFromParent();
   }

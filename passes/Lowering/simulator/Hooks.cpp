@@ -1,7 +1,9 @@
 //===- Hooks.cpp - Calling the simulator from a kernel --------------------===//
 
 #include "passes/Lowering/simulator/Hooks.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace mlir::gpulsp;
 
@@ -48,4 +50,11 @@ llvm::Value *HookBuilder::getLaneState() {
     laneState = callHook("gpulspGetLaneState", getPtrTy(), {});
   }
   return laneState;
+}
+
+llvm::Instruction *mlir::gpulsp::addRareBlock(llvm::Value *condition,
+                                              llvm::Instruction *next) {
+  return llvm::SplitBlockAndInsertIfThen(
+      condition, next, /*Unreachable=*/false,
+      llvm::MDBuilder(next->getContext()).createUnlikelyBranchWeights());
 }

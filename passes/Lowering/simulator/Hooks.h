@@ -47,6 +47,11 @@ private:
   DenseMap<size_t, llvm::Value *> subscriptSlots;
 };
 
+/// Adds a block before `next` that runs only if `condition` holds, which is
+/// seldom. Returns its terminator.
+llvm::Instruction *addRareBlock(llvm::Value *condition,
+                                llvm::Instruction *next);
+
 /// Empty unless it is a call.
 inline StringRef getCalleeName(const llvm::Value &value) {
   const auto *call = dyn_cast<llvm::CallInst>(&value);

@@ -12,8 +12,6 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace mlir::gpulsp;
 using llvm::dyn_cast;
@@ -134,10 +132,8 @@ static void hookHostAccess(HookBuilder &builder, const HostAccess &access,
     llvm::Value *isBefore = builder.CreateICmpULT(first, begin);
     llvm::Value *isAfter =
         builder.CreateICmpUGT(builder.CreateAdd(first, bytes), end);
-    builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
-        builder.CreateOr(isBefore, isAfter), access.instruction,
-        /*Unreachable=*/false,
-        llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+    builder.SetInsertPoint(
+        addRareBlock(builder.CreateOr(isBefore, isAfter), access.instruction));
   }
   builder.callHook("gpulspCheckHostAccess", nullptr,
                    {builder.getSite(), access.address, bytes,

@@ -98,6 +98,21 @@ static void markData(llvm::Type *type, const llvm::DataLayout &layout,
     std::fill_n(flags, layout.getTypeStoreSize(type).getFixedValue(), true);
 }
 
+/// Those flags for one element of an array. Empty if it has no padding, or is
+/// too large to spell out.
+static std::string findPattern(llvm::Type *element,
+                               const llvm::DataLayout &layout) {
+  while (element->isArrayTy())
+    element = element->getArrayElementType();
+  constexpr size_t maxPatternBytes = 1 << 16;
+  uint64_t bytes = layout.getTypeAllocSize(element);
+  if (bytes > maxPatternBytes)
+    return "";
+  std::string pattern(bytes, false);
+  markData(element, layout, pattern.data());
+  return llvm::is_contained(pattern, false) ? pattern : "";
+}
+
 void mlir::gpulsp::announceArray(HookBuilder &builder, Instruction &renewal) {
   auto &array = *llvm::cast<AllocaInst>(
       llvm::isa<AllocaInst>(renewal) ? &renewal : renewal.getOperand(0));
@@ -112,16 +127,7 @@ void mlir::gpulsp::announceArray(HookBuilder &builder, Instruction &renewal) {
       builder.getInt64(layout.getTypeAllocSize(element)));
 
   // Padding counts as written, since a copy of a struct takes it along.
-  while (element->isArrayTy())
-    element = element->getArrayElementType();
-  constexpr size_t maxPatternBytes = 1 << 16;
-  uint64_t elementBytes = layout.getTypeAllocSize(element);
-  std::string pattern(elementBytes <= maxPatternBytes ? elementBytes : 0,
-                      false);
-  if (!pattern.empty())
-    markData(element, layout, pattern.data());
-  if (!llvm::is_contained(pattern, false))
-    pattern.clear();
+  std::string pattern = findPattern(element, layout);
   llvm::Value *flags = llvm::ConstantPointerNull::get(builder.getPtrTy());
   if (!pattern.empty())
     flags = builder.CreateGlobalString(pattern, infoTableName);

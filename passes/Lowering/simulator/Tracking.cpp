@@ -8,8 +8,6 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace mlir::gpulsp;
 using llvm::ArrayRef;
@@ -355,9 +353,6 @@ mlir::gpulsp::trackUndefinedValues(HookBuilder &builder) {
 void mlir::gpulsp::guardChecks(ArrayRef<TaintCheck> checks) {
   for (auto [report, isTainted] : checks) {
     report->removeFnAttr(llvm::Attribute::Memory);
-    Instruction *rarely = llvm::SplitBlockAndInsertIfThen(
-        isTainted, report->getIterator(), /*Unreachable=*/false,
-        llvm::MDBuilder(report->getContext()).createUnlikelyBranchWeights());
-    report->moveBefore(rarely->getIterator());
+    report->moveBefore(addRareBlock(isTainted, report)->getIterator());
   }
 }
